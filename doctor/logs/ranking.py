@@ -9,8 +9,8 @@ from doctor.logs.error_lines import is_summary
 from doctor.logs.scanner import Hit, Scan
 from doctor.logs.signature import Advice, Kind, Seen, Signature
 from doctor.logs.signatures import FAMILIES
-from doctor.logs.signatures.last_resorts import LAST_RESORTS, Families
-from doctor.logs.signatures.undecided import SIGNATURES as UNDECIDED
+from doctor.logs.signatures.fallback.last_resorts import LAST_RESORTS, Families
+from doctor.logs.signatures.fallback.undecided import SIGNATURES as UNDECIDED
 
 _MOST_CAUSES = 3
 _CLOSING_LINES = 2

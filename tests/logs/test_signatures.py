@@ -7,10 +7,11 @@ from doctor.logs.cues import cues, outer_phrases
 from doctor.logs.explain import explanation_json
 from doctor.logs.patterns import compile_pattern
 from doctor.logs.signature import Kind
-from doctor.logs.signatures import SIGNATURES, summaries, undecided
-from doctor.logs.signatures.last_resorts import KINDS, LAST_RESORTS
-from doctor.logs.signatures.statuses import STATUSES
-from doctor.logs.signatures.wordings import WORDINGS
+from doctor.logs.signatures import SIGNATURES
+from doctor.logs.signatures.fallback import summaries, undecided
+from doctor.logs.signatures.fallback.last_resorts import KINDS, LAST_RESORTS
+from doctor.logs.signatures.fallback.statuses import STATUSES
+from doctor.logs.signatures.fallback.wordings import WORDINGS
 
 HERE = Path(__file__).parent
 MESSAGES = re.findall(r"^== (\S+) \| ([^\n]+)\n(.*?)(?=^== |\Z)", (HERE / "messages.txt").read_text(), re.M | re.S)

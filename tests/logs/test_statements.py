@@ -1,6 +1,6 @@
 import pytest
 
-from doctor.logs.signatures.statements import STATEMENTS
+from doctor.logs.signatures.fallback.statements import STATEMENTS
 
 SENTENCES = {
     "cudnn-not-loaded": "viewer: libcudnn_ops.so.9 is missing",

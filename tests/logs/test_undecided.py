@@ -1,7 +1,7 @@
 import pytest
 
 from doctor.logs.explain import explanation_json
-from doctor.logs.signatures.undecided import SIGNATURES
+from doctor.logs.signatures.fallback.undecided import SIGNATURES
 
 MESSAGES = {
     "loading\nKilled": "was killed",

@@ -1,10 +1,10 @@
 """A running program that has no code for its card, or a card too old for it."""
 
 from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.architectures import choose_architecture
 from doctor.logs.signatures.forms import (
     cuda_error,
 )
+from doctor.logs.signatures.gpu.architectures import choose_architecture
 from probes import releases
 from probes.gpus import parse_gpu
 

@@ -1,7 +1,7 @@
 """Other programs, asked at run time for something that they were built without."""
 
 from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.features_off import built_without
+from doctor.logs.signatures.gpu.features_off import built_without
 
 _OLD_COPY = "if you did turn it on, an older copy is being loaded: uninstall it, and reinstall from a clean build"
 

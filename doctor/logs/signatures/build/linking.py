@@ -3,8 +3,8 @@
 from doctor.logs.libraries import named, owner
 from doctor.logs.library_advice import install, notes_on, onto_linker_path, onto_loader_path
 from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signatures.build.known_libraries import symbol_advice
 from doctor.logs.signatures.forms import OPTIONAL_LOAD, unlinkable, unresolved
-from doctor.logs.signatures.known_libraries import symbol_advice
 
 _OWN_LIBRARY = (
     "if it is the project's own, it was not built: look for an earlier error, or a build step that was left out"

@@ -1,8 +1,8 @@
 """Build faults of which only the kind can be told."""
 
 from doctor.logs.signature import RELEASED_CODE, Advice, Kind, Signature
+from doctor.logs.signatures.build.known_libraries import symbol_advice
 from doctor.logs.signatures.forms import A_BUILD, OPTIONAL_LOAD, no_member, unresolved
-from doctor.logs.signatures.known_libraries import symbol_advice
 
 _AT = r"[\w./\\+-]*[:(\d)]+\s?:? error(?: C\d+)?\s?: "
 # These are raised inside a header by the code that calls it.

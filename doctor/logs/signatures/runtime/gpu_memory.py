@@ -2,7 +2,7 @@
 
 from doctor.logs.signature import Advice, Kind, Seen, Signature
 from doctor.logs.signatures.forms import cuda_error
-from doctor.logs.signatures.memory import SIZE, asking
+from doctor.logs.signatures.runtime.host_memory import SIZE, asking
 
 # By what the log shows; the first that fits is given.
 _NOTES = {

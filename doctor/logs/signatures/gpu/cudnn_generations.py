@@ -3,11 +3,11 @@
 import re
 
 from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.cudnn import CUDNN
 from doctor.logs.signatures.forms import (
     missing_header,
     undeclared,
 )
+from doctor.logs.signatures.gpu.cudnn import CUDNN
 
 # Names by the release that removed them, and by the one that brought them.
 _GONE_IN = {

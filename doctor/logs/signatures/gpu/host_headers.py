@@ -1,7 +1,7 @@
 """The headers and run-time libraries of the host compiler, against nvcc and against the binary."""
 
 from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.host_compiler import use
+from doctor.logs.signatures.gpu.host_compiler import use
 from probes import releases
 
 

@@ -2,7 +2,7 @@
 
 from doctor.logs.libraries import ANY_NAME
 from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.any_library import not_found_advice, variable_advice
+from doctor.logs.signatures.build.any_library import not_found_advice, variable_advice
 from doctor.logs.signatures.forms import (
     CMAKE_ERROR,
     missing_header,

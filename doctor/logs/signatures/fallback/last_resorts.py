@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 
 from doctor.logs.signature import Signature
-from doctor.logs.signatures import FAMILIES, SIGNATURES, kinds, run_kinds, setting_kinds, summaries
-from doctor.logs.signatures.statements import NOT_A_STATEMENT, STATEMENTS
-from doctor.logs.signatures.statuses import NAMED_IN_CODE, STATUSES
-from doctor.logs.signatures.wordings import IN_PASSING, WORDINGS
+from doctor.logs.signatures import FAMILIES, SIGNATURES
+from doctor.logs.signatures.fallback import build_kinds, run_kinds, setting_kinds, summaries
+from doctor.logs.signatures.fallback.statements import NOT_A_STATEMENT, STATEMENTS
+from doctor.logs.signatures.fallback.statuses import NAMED_IN_CODE, STATUSES
+from doctor.logs.signatures.fallback.wordings import IN_PASSING, WORDINGS
 
 Families = Mapping[str, tuple[Signature, ...]]
 
-KINDS = kinds.SIGNATURES + setting_kinds.SIGNATURES + run_kinds.SIGNATURES
+KINDS = build_kinds.SIGNATURES + setting_kinds.SIGNATURES + run_kinds.SIGNATURES
 _BY_ID = {signature.id: signature for signature in SIGNATURES}
 
 

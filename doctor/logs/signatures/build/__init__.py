@@ -1,0 +1,1 @@
+"""Faults of any build: CMake, sources, dependencies, linking and Windows."""

@@ -1,0 +1,1 @@
+"""Looser patterns, for a log that no other signature knows."""

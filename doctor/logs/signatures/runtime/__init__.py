@@ -1,0 +1,1 @@
+"""Faults of a run that people mistake for the build's."""
