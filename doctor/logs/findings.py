@@ -8,6 +8,7 @@ from doctor.logs.signature import Advice, Kind
 from doctor.report import Evidence, Finding
 
 _MOST_FOLDED = 3
+_PLACEHOLDERS = {"sm": "<SM>", "capability": "<CAPABILITY>", "compiler": "<COMPILER>"}
 
 
 def to_finding(cause: Cause, context: Context, log_name: str) -> Finding:
@@ -34,7 +35,12 @@ def _remedy(advice: Advice, context: Context) -> Remedy:
     remedy = remedy_for(advice.remedy, advice.project or context.project, makefile=context.makefile)
     if context.pip and context.pip.scikit_build:
         remedy = remedy._replace(note="")  # They are about a build directory, and pip keeps none.
-    return Remedy(*(text.format_map(advice.values) for text in remedy))
+    return Remedy(
+        *(
+            text.format_map({**_PLACEHOLDERS, **advice.values})
+            for text in remedy
+        )
+    )
 
 
 def _sighting(cause: Cause, log_name: str) -> Evidence:

@@ -84,7 +84,7 @@ def _candidates(families: Families, scan: Scan, context: Context) -> Iterator[Ca
     for family, signatures in families.items():
         for signature in signatures:
             hits = [hit for hit in scan.matches(signature.patterns) if _counts(hit, signature, scan)]
-            if not hits or not (advice := signature.advise(Seen(hits, context))):
+            if not hits or not (advice := signature.advice_for(Seen(hits, context))):
                 continue
             if signature.kind is not Kind.BUILD or hits[-1].line > scan.survived_until:
                 yield Cause(signature, family, hits, advice)

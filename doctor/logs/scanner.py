@@ -39,6 +39,7 @@ _MILESTONES = {
 
 
 class Hit(NamedTuple):
+    pattern: str
     line: int
     values: Mapping[str, str]
     """What the pattern's named groups matched."""
@@ -113,7 +114,7 @@ def _collect(hits: Mapping[str, list[Hit]], stretch: _Stretch) -> None:
     haystack = Haystack(text)
     for pattern, kept in hits.items():
         matches = islice(haystack.find(pattern, start, end), _MATCHES_KEPT - len(kept))
-        kept.extend(_hit(match, text, first_line) for match in matches)
+        kept.extend(_hit(pattern, match, text, first_line) for match in matches)
 
 
 def _overlapping(blocks: Iterable[str]) -> Iterator[_Stretch]:
@@ -128,11 +129,11 @@ def _overlapping(blocks: Iterable[str]) -> Iterator[_Stretch]:
     yield text, start, len(text), first_line
 
 
-def _hit(match: re.Match[str], text: str, first_line: int) -> Hit:
+def _hit(pattern: str, match: re.Match[str], text: str, first_line: int) -> Hit:
     start, end = match.span()
     before = text[max(0, start - _LINE_REACH) : start].rpartition("\n")[2]
     after = text[start : start + 2 * _LINE_REACH].partition("\n")[0]
     values = {name: text[slice(*match.span(name))] for name, value in match.groupdict().items() if value}
     line = first_line + text.count("\n", 0, start)
     nearby = text[max(0, start - REACH // 3) : end + REACH // 2]
-    return Hit(line, values, (before + after).strip(), nearby, line + text.count("\n", start, end - 1))
+    return Hit(pattern, line, values, (before + after).strip(), nearby, line + text.count("\n", start, end - 1))

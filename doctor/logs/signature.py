@@ -8,6 +8,7 @@ from typing import NamedTuple
 from doctor.logs.context import Context
 from doctor.logs.scanner import Hit
 
+FIELD = re.compile(r"\{(\w+)\}")
 RELEASED_CODE = (
     r"third[_-]?party|3rdparty|_deps[/\\]|\bcsrc[/\\]|-packages[/\\]|-(?:master|main)[/\\]|\bexternal/|luarocks|"
     r"bazel|vcpkg|/usr/lib/gcc/|paddle_inference|error: command '[^\n]*' failed with|/usr/[\w/.-]*lib\w+\.a\(|"
@@ -33,7 +34,7 @@ class Advice(NamedTuple):
     remedy: str | None = None
     """A key of `remedies.py`, for arguments that each project spells in its own way."""
     values: Mapping[str, str] = {}
-    """What fills the remedy's fields."""
+    """What fills the remedy's placeholders, by their names in lower case."""
     wants: tuple[str, ...] = ()
     """The features that the message shows to be wanted. Given a build, it is diagnosed for them."""
     project: str | None = None
@@ -64,41 +65,77 @@ class Seen(NamedTuple):
 
 
 class Signature(NamedTuple):
+    """The one declaration of a finding id. `signature` makes it, and explains the fields."""
+
     id: str
     kind: Kind
     patterns: tuple[str, ...]
-    """Any one is enough. `patterns.py` has the conventions."""
-    advice: Advice | Callable[[Seen], Advice | None]
-    """Plain advice may name a group as `{name}`. A function returns None when the values clear the log."""
-    vague: bool = False
-    """Many faults end in this message, so any other signature in the log is the better answer."""
-    unless: str | None = None
-    """A line that also matches this is harmless."""
-    foreign_only: bool = False
-    """In the user's own code, this message is as likely a slip of theirs."""
-    only_near: str | None = None
-    """Programs print this message too, so it counts only with this in the text around it."""
-    unless_near: str | None = None
-    """With this in the text around it, the message means something else."""
-    last_words: bool = False
-    """Healthy runs say such things too, so it counts only beside an error, or at the end of the log."""
-    summary: bool = False
-    """It only sums up an error, so it counts only in a log that has lost the error itself."""
+    advice: Advice
+    advise: Callable[[Seen], Advice | None] | None
+    vague: bool
+    unless: str
+    foreign_only: bool
+    only_near: str
+    unless_near: str
+    last_words: bool
+    summary: bool
 
-    def advise(self, seen: Seen) -> Advice | None:
+    def advice_for(self, seen: Seen) -> Advice | None:
         if self.foreign_only and not seen.in_foreign_code:
             return None
         if self.only_near and not seen.near(self.only_near):
             return None
         if self.unless_near and seen.near(self.unless_near):
             return None
-        if not isinstance(self.advice, Advice):
-            return self.advice(seen)
+        if self.advise:
+            return self.advise(seen)
 
         def fill(text: str) -> str:
-            return re.sub(r"\{(\w+)\}", lambda field: seen.value(field[1]), text)
+            return FIELD.sub(lambda field: seen.value(field[1]), text)
 
         title, help_, notes, flags = self.advice[:4]
         return self.advice._replace(
             title=fill(title), help=fill(help_), notes=tuple(map(fill, notes)), flags=tuple(map(fill, flags))
         )
+
+
+def signature(
+    id: str,
+    kind: Kind,
+    meaning: str | Advice,
+    *patterns: str,
+    help: str = "",
+    note: str | tuple[str, ...] = (),
+    flags: tuple[str, ...] = (),
+    remedy: str | None = None,
+    wants: tuple[str, ...] = (),
+    project: str | None = None,
+    advise: Callable[[Seen], Advice | None] | None = None,
+    vague: bool = False,
+    unless: str = "",
+    foreign_only: bool = False,
+    only_near: str = "",
+    unless_near: str = "",
+    last_words: bool = False,
+    summary: bool = False,
+) -> Signature:
+    """Declares a finding. Any one of `patterns` is enough; `patterns.py` has their conventions.
+
+    `meaning` is the finding's line in the manual. It is also the title of its `Advice`, whose other fields are `help`
+    to `project`; or it is a whole `Advice` that several signatures share. These texts may name a group as `{name}`.
+
+    advise: words the advice instead, where it depends on what was seen. It returns None when that clears the log.
+    vague: many faults end in this message, so any other signature in the log is the better answer.
+    unless: a line that also matches this is harmless.
+    foreign_only: in the user's own code, this message is as likely a typo of theirs.
+    only_near: programs print this message too, so it counts only with this in the text around it.
+    unless_near: with this in the text around it, the message means something else.
+    last_words: healthy runs say such things too, so it counts only beside an error, or at the end of the log.
+    summary: it only sums up an error, so it counts only in a log that has lost the error itself.
+    """
+    if isinstance(meaning, str):
+        notes = (note,) if isinstance(note, str) else note
+        meaning = Advice(meaning, help, notes, flags, remedy, wants=wants, project=project)
+    return Signature(
+        id, kind, patterns, meaning, advise, vague, unless, foreign_only, only_near, unless_near, last_words, summary
+    )

@@ -3,7 +3,7 @@
 import re
 
 from doctor.logs.library_advice import install, notes_on, onto_linker_path
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import CMAKE_ERROR, missing_header, not_found
 
 _NOT_A_NAME = (
@@ -65,97 +65,91 @@ def _target(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "package-version-unsuitable",
         Kind.BUILD,
-        (
-            r"configuration file for package '(?P<name>[\w+-]+)' that (?:is compatible with|exactly matches) requested",
-            rf"{CMAKE_ERROR}Could NOT find (?P<name>\w+): Found unsuitable version",
-        ),
-        Advice(
-            "the {name} that was found is not of a version that the project accepts",
-            "Install the version that the message asks for, put its prefix first in CMAKE_PREFIX_PATH, "
-            "and configure in an empty build directory.",
-        ),
+        "the {name} that was found is not of a version that the project accepts",
+        r"configuration file for package '(?P<name>[\w+-]+)' that (?:is compatible with|exactly matches) requested",
+        rf"{CMAKE_ERROR}Could NOT find (?P<name>\w+): Found unsuitable version",
+        help="Install the version that the message asks for, put its prefix first in CMAKE_PREFIX_PATH, and configure "
+        "in an empty build directory.",
     ),
-    Signature(
+    signature(
         "not-found-value-used",
         Kind.BUILD,
-        (
-            r"(?:cannot find -l|library not found for -l|make target '|ninja: error: '|file '|path '|error: "
-            rf"){_VARIABLE}",
-            rf"\b{_VARIABLE}(?:[/\\][^\s']*)?'?(?:: (?:command )?not found|: No such file| cannot be read)",
-        ),
-        variable_advice,
+        "the build uses the -NOTFOUND value of a search that failed",
+        r"(?:cannot find -l|library not found for -l|make target '|ninja: error: '|file '|path '|error: "
+        rf"){_VARIABLE}",
+        rf"\b{_VARIABLE}(?:[/\\][^\s']*)?'?(?:: (?:command )?not found|: No such file| cannot be read)",
+        advise=variable_advice,
         vague=True,
     ),
-    Signature(
+    signature(
         "imported-file-missing",
         Kind.BUILD,
-        (
-            r"imported target '(?P<name>[^'\s]+)' (?:references the file|includes non-existent path)",
-            r"IMPORTED_(?:LOCATION|IMPLIB) not set for imported target '(?P<name>[^'\s]+)'",
-        ),
-        Advice(
-            "the imported target {name} points at a file or directory that is not there",
-            "Its package's CMake files hard-code that path, and it was moved, copied without `make install`, or "
-            "never installed. Reinstall the package or the part that is named, or symlink the path; then "
-            "configure in an empty build directory.",
-        ),
+        "the imported target {name} points at a file or directory that is not there",
+        r"imported target '(?P<name>[^'\s]+)' (?:references the file|includes non-existent path)",
+        r"IMPORTED_(?:LOCATION|IMPLIB) not set for imported target '(?P<name>[^'\s]+)'",
+        help="Its package's CMake files hard-code that path, and it was moved, copied without `make install`, or never "
+        "installed. Reinstall the package or the part that is named, or symlink the path; then configure in an empty "
+        "build directory.",
         vague=True,
     ),
-    Signature(
+    signature(
         "imported-target-missing",
         Kind.BUILD,
-        (r"(?:links to(?::| target)|contains:) '?(?P<name>\w+::[\w:+-]+)'? but the target was not found",),
-        _target,
+        "the build links a target that no package defines",
+        r"(?:links to(?::| target)|contains:) '?(?P<name>\w+::[\w:+-]+)'? but the target was not found",
+        advise=_target,
         vague=True,
     ),
-    Signature(
+    signature(
         "requirement-not-found",
         Kind.BUILD,
-        (
-            *not_found(rf"{_NOT_A_NAME}(?P<name>[a-z][\w+.-]*\w)"),
-            r"^\s*Could NOT find (?!CUDA|cuDNN|NCCL)(?P<name>\w+) \(missing",
-            r"(?:No package '(?P<name>[\w+.-]+)' found).{0,600}?(?:required package was not found|configure: error)",
-            r"Package '(?P<name>[\w+.-]+)', required by [^\n]*not found.{0,600}?required package",
-            r"required packages were not found: - (?P<name>[\w+.-]+)",
-            r"Package (?P<name>[\w+.-]+) was not found in the pkg-config search path.{0,1200}?(?:error|\*\*\*)",
-            r"Could NOT find (?P<name>\w+) \(missing:[^\n]*\) -- Configuring incomplete",
-            r"/Find(?P<name>(?!CUDA|cuDNN|NCCL|Package)\w+)\.cmake:\d+ \(find_package_handle_standard_args\)",
-        ),
-        not_found_advice,
+        "the build did not find a package or library that it requires",
+        *not_found(rf"{_NOT_A_NAME}(?P<name>[a-z][\w+.-]*\w)"),
+        r"^\s*Could NOT find (?!CUDA|cuDNN|NCCL)(?P<name>\w+) \(missing",
+        r"(?:No package '(?P<name>[\w+.-]+)' found).{0,600}?(?:required package was not found|configure: error)",
+        r"Package '(?P<name>[\w+.-]+)', required by [^\n]*not found.{0,600}?required package",
+        r"required packages were not found: - (?P<name>[\w+.-]+)",
+        r"Package (?P<name>[\w+.-]+) was not found in the pkg-config search path.{0,1200}?(?:error|\*\*\*)",
+        r"Could NOT find (?P<name>\w+) \(missing:[^\n]*\) -- Configuring incomplete",
+        r"/Find(?P<name>(?!CUDA|cuDNN|NCCL|Package)\w+)\.cmake:\d+ \(find_package_handle_standard_args\)",
+        advise=not_found_advice,
         vague=True,
     ),
-    Signature(
+    signature(
         "build-tool-missing",
         Kind.BUILD,
-        (
-            r"(?:make(?:\[\d+\])?|sh(?:: (?:line )?\d+)?): (?P<name>protoc|cmake3?|swig|patchelf|bazel|ninja|"
-            r"g\+\+[\d.-]*|gcc[\d.-]*|gfortran|mpic\w+|cython|pkg-config|[ny]asm|aclocal|auto(?:re)?conf|automake|"
-            r"libtoolize|bison|flex|m4|git|wget|unzip|python3?): (?:command )?(?:not found|No such)",
-            r"(?P<name>CMake) must be installed to build",
-            r"(?:unable to execute|error: command) '(?P<name>cmake|swig|[\w-]*g(?:cc|\+\+))'(?: failed)?: No such file",
-            r"No such file or directory: '(?P<name>cmake|ninja|protoc|swig)'",
-            r"CreateProcess\(NULL, (?P<name>cmake|uname|g\+\+|gcc|cc)\b",
-            r"(?P<name>CMake) is not installed on your system",
-            r"(?:Cannot|can't) find (?P<name>bazel|Rust compiler|cmake|swig|protoc)\b",
-            r"(?P<name>mpicxx) -show failed",
-            r"'(?P<name>cmake|make|ninja|git|swig|patch)' is not recognized as",
-            r"could not find (?P<name>git) for clone",
-            r"(?:make(?:\[\d+\])?|sh(?:: (?:line )?\d+)?): (?P<name>(?!nvcc)[a-z][\w.+-]*): (?:command )?not "
-            r"found.{0,600}?Error 127",
-            r"/usr/bin/env: '?(?P<name>python[\d.]*)'?: No such file",
-            r"sh: (?:\d+: )?(?P<name>\S*/mex): not found",
-            r"Command '\['which', '(?P<name>[\w+.-]+)'\]' returned non-zero",
-        ),
-        Advice(
-            "the build runs {name}, which is not on PATH",
-            "Install {name}, or put its directory on PATH.",
-            ("a compiler may be named by CC or CXX, as in a conda environment: then install that one, or unset them",),
-        ),
+        "the build runs {name}, which is not on PATH",
+        r"(?:make(?:\[\d+\])?|sh(?:: (?:line )?\d+)?): (?P<name>protoc|cmake3?|swig|patchelf|bazel|ninja|"
+        r"g\+\+[\d.-]*|gcc[\d.-]*|gfortran|mpic\w+|cython|pkg-config|[ny]asm|aclocal|auto(?:re)?conf|automake|"
+        r"libtoolize|bison|flex|m4|git|wget|unzip|python3?): (?:command )?(?:not found|No such)",
+        r"(?P<name>CMake) must be installed to build",
+        r"(?:unable to execute|error: command) '(?P<name>cmake|swig|[\w-]*g(?:cc|\+\+))'(?: failed)?: No such file",
+        r"No such file or directory: '(?P<name>cmake|ninja|protoc|swig)'",
+        r"CreateProcess\(NULL, (?P<name>cmake|uname|g\+\+|gcc|cc)\b",
+        r"(?P<name>CMake) is not installed on your system",
+        r"(?:Cannot|can't) find (?P<name>bazel|Rust compiler|cmake|swig|protoc)\b",
+        r"(?P<name>mpicxx) -show failed",
+        r"'(?P<name>cmake|make|ninja|git|swig|patch)' is not recognized as",
+        r"could not find (?P<name>git) for clone",
+        r"(?:make(?:\[\d+\])?|sh(?:: (?:line )?\d+)?): (?P<name>(?!nvcc)[a-z][\w.+-]*): (?:command )?not "
+        r"found.{0,600}?Error 127",
+        r"/usr/bin/env: '?(?P<name>python[\d.]*)'?: No such file",
+        r"sh: (?:\d+: )?(?P<name>\S*/mex): not found",
+        r"Command '\['which', '(?P<name>[\w+.-]+)'\]' returned non-zero",
+        help="Install {name}, or put its directory on PATH.",
+        note="a compiler may be named by CC or CXX, as in a conda environment: then install that one, or unset them",
         unless=r"type: ",
         vague=True,
     ),
-    Signature("header-not-found", Kind.BUILD, missing_header(r"\w[\w/.+-]*\.(?:h|hpp|hh|cuh)"), _header, vague=True),
+    signature(
+        "header-not-found",
+        Kind.BUILD,
+        "the compiler does not find another library's header",
+        *missing_header(r"\w[\w/.+-]*\.(?:h|hpp|hh|cuh)"),
+        advise=_header,
+        vague=True,
+    ),
 )

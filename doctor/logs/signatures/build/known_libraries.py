@@ -4,7 +4,7 @@ import re
 
 from doctor.logs.libraries import ANY_SYMBOL, named, owner, readable
 from doctor.logs.library_advice import CLEAN, at_load_time
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import OPTIONAL_LOAD, missing_header, no_member, undeclared, unresolved
 
 _NAMESPACES = (
@@ -92,56 +92,56 @@ def _api_differs(seen: Seen) -> Advice | None:
 _REMOVED_NAMES = "|".join(names for _, _, names in _REMOVED)
 
 SIGNATURES = (
-    Signature(
+    signature(
         "known-library-not-linked",
         Kind.BINARY,
-        unresolved(rf"(?:{ANY_SYMBOL})[\w:~]*"),
-        symbol_advice,
+        "a symbol of a known library is missing when linking or loading",
+        *unresolved(rf"(?:{ANY_SYMBOL})[\w:~]*"),
+        advise=symbol_advice,
         # A test of CMake's may fail.
         unless_near=r"cmTC_",
         vague=True,
         unless=rf"warning|{OPTIONAL_LOAD}|undefined symbol: _Z\w*cxx11|\[abi:cxx11\]|std::__cxx11::|std::string const&",
     ),
-    Signature(
+    signature(
         "library-left-off-link-line",
         Kind.BUILD,
-        (r"(?P<name>lib[\w.+-]+): error adding symbols: DSO missing from command line",),
-        Advice("the code uses {name}, which is not on the link line", "Add it, after the objects that use it."),
+        "the code uses {name}, which is not on the link line",
+        r"(?P<name>lib[\w.+-]+): error adding symbols: DSO missing from command line",
+        help="Add it, after the objects that use it.",
         vague=True,
     ),
-    Signature(
+    signature(
         "library-api-removed",
         Kind.BUILD,
-        (*undeclared(_REMOVED_NAMES), *no_member(r"nvinfer1[\w:]*", _REMOVED_NAMES), *missing_header(_REMOVED_NAMES)),
-        _removed,
+        "the code uses a name that TensorRT or FFmpeg removed",
+        *undeclared(_REMOVED_NAMES),
+        *no_member(r"nvinfer1[\w:]*", _REMOVED_NAMES),
+        *missing_header(_REMOVED_NAMES),
+        advise=_removed,
     ),
-    Signature(
+    signature(
         "tensorrt-signatures-changed",
         Kind.BUILD,
-        (
-            r"(?:looser (?:exception|throw) specif|exception specification for virtual "
-            r"function).{0,600}?nvinfer1::",
-            r"enqueue\([^\n]*marked '?override",
-        ),
-        Advice(
-            "the code overrides TensorRT's methods with the signatures of another TensorRT version",
-            "TensorRT 8 made them noexcept, and changed enqueue. Use the branch of the code for your TensorRT "
-            "version, or the TensorRT that it names.",
-        ),
+        "the code overrides TensorRT's methods with the signatures of another TensorRT version",
+        r"(?:looser (?:exception|throw) specif|exception specification for virtual "
+        r"function).{0,600}?nvinfer1::",
+        r"enqueue\([^\n]*marked '?override",
+        help="TensorRT 8 made them noexcept, and changed enqueue. Use the branch of the code for your TensorRT "
+        "version, or the TensorRT that it names.",
     ),
-    Signature(
+    signature(
         "library-api-differs",
         Kind.BUILD,
-        (
-            *no_member(rf"(?:{_NAMESPACES})(?:::[\w:<>]+)?"),
-            *undeclared("|".join(_PREFIXES.values())),
-            rf"error\s?: no matching function for call to '(?P<scope>{_NAMESPACES})::(?P<name>[\w:]+)",
-            rf"error\s?: (?:no suitable|cannot convert|conversion from)[^\n]*?'(?:const )?(?P<scope>{_NAMESPACES})::"
-            r"[^\n]*? to [^\n']*'(?P<name>[\w:]+)",
-            rf"'(?P<scope>{_NAMESPACES})::(?P<name>\w+)' has not been declared",
-            rf"no instance of overloaded function '(?P<scope>{_NAMESPACES})::(?P<name>[\w:]+)'",
-        ),
-        _api_differs,
+        "the code is for another version of a known library",
+        *no_member(rf"(?:{_NAMESPACES})(?:::[\w:<>]+)?"),
+        *undeclared("|".join(_PREFIXES.values())),
+        rf"error\s?: no matching function for call to '(?P<scope>{_NAMESPACES})::(?P<name>[\w:]+)",
+        rf"error\s?: (?:no suitable|cannot convert|conversion from)[^\n]*?'(?:const )?(?P<scope>{_NAMESPACES})::"
+        r"[^\n]*? to [^\n']*'(?P<name>[\w:]+)",
+        rf"'(?P<scope>{_NAMESPACES})::(?P<name>\w+)' has not been declared",
+        rf"no instance of overloaded function '(?P<scope>{_NAMESPACES})::(?P<name>[\w:]+)'",
+        advise=_api_differs,
         vague=True,
         foreign_only=True,
     ),

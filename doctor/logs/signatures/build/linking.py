@@ -2,19 +2,14 @@
 
 from doctor.logs.libraries import named, owner
 from doctor.logs.library_advice import install, notes_on, onto_linker_path, onto_loader_path
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.build.known_libraries import symbol_advice
 from doctor.logs.signatures.forms import OPTIONAL_LOAD, unlinkable, unresolved
 
 _OWN_LIBRARY = (
     "if it is the project's own, it was not built: look for an earlier error, or a build step that was left out"
 )
-_LIBRARY_OF = {
-    "pthread_": "-pthread",
-    "gomp_": "-fopenmp",
-    "shm_open": "-lrt",
-    "dlopen": "-ldl",
-}
+_LIBRARY_OF = {"pthread_": "-pthread", "gomp_": "-fopenmp", "shm_open": "-lrt", "dlopen": "-ldl"}
 
 
 def _indirect(seen: Seen) -> Advice:
@@ -74,99 +69,95 @@ def _not_linkable(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "indirect-library-not-found",
         Kind.BUILD,
-        (
-            r"warning: (?P<name>lib(?!cuda\.so)[\w.+-]+), needed by \S+ not found",
-            r"compiler_compat/ld: \S+\.so[\d.]*: undefined reference to '\w+@+(?P<name>(?:libcu|libnv|GOMP|OMP)[\w.]+)",
-        ),
-        _indirect,
+        "the linker cannot find a library that another library needs",
+        r"warning: (?P<name>lib(?!cuda\.so)[\w.+-]+), needed by \S+ not found",
+        r"compiler_compat/ld: \S+\.so[\d.]*: undefined reference to '\w+@+(?P<name>(?:libcu|libnv|GOMP|OMP)[\w.]+)",
+        advise=_indirect,
         only_near=r"undefined reference",
     ),
-    Signature(
+    signature(
         "device-link-missing",
         Kind.BINARY,
-        (*unresolved(r"__cudaRegisterLinkedBinary|__fatbinwrap_"), r"Unresolved extern function '"),
-        Advice(
-            "device code in separate files was not put through nvcc's device link",
-            "Set CUDA_SEPARABLE_COMPILATION and CUDA_RESOLVE_DEVICE_SYMBOLS on the target (by hand: "
-            "-rdc=true, then nvcc -dlink), and link cudadevrt.",
-        ),
+        "device code in separate files was not put through nvcc's device link",
+        *unresolved(r"__cudaRegisterLinkedBinary|__fatbinwrap_"),
+        r"Unresolved extern function '",
+        help="Set CUDA_SEPARABLE_COMPILATION and CUDA_RESOLVE_DEVICE_SYMBOLS on the target (by hand: -rdc=true, then "
+        "nvcc -dlink), and link cudadevrt.",
     ),
-    Signature(
+    signature(
         "library-not-loaded",
         Kind.BINARY,
-        (
-            r"(?:error while loading shared libraries|Error|Exception): (?:/\S*/)?(?P<name>lib(?!cuda\.|"
-            r"nvidia-ml)[\w.+-]+): cannot open shared object",
-            r"Library not loaded: \S*?(?P<name>lib[\w.+-]+\.dylib)",
-            r"Failed to find dynamic library: (?:\S*/)?(?P<name>lib[\w.+-]+) \(",
-            r"error while loading shared libraries: (?P<name>lib(?!cuda\.|nvidia-ml)[\w.+-]+): cannot",
-            r"^\s*(?P<name>lib(?!cuda\.|nvidia-ml)[\w.+-]+) => not found",
-            r"dynamic library \((?P<name>[\w.+-]+)\) that Paddle depends on",
-        ),
-        _not_loaded,
+        "the loader cannot find a library",
+        r"(?:error while loading shared libraries|Error|Exception): (?:/\S*/)?(?P<name>lib(?!cuda\.|"
+        r"nvidia-ml)[\w.+-]+): cannot open shared object",
+        r"Library not loaded: \S*?(?P<name>lib[\w.+-]+\.dylib)",
+        r"Failed to find dynamic library: (?:\S*/)?(?P<name>lib[\w.+-]+) \(",
+        r"error while loading shared libraries: (?P<name>lib(?!cuda\.|nvidia-ml)[\w.+-]+): cannot",
+        r"^\s*(?P<name>lib(?!cuda\.|nvidia-ml)[\w.+-]+) => not found",
+        r"dynamic library \((?P<name>[\w.+-]+)\) that Paddle depends on",
+        advise=_not_loaded,
         # It tried several versions.
         unless_near=r"Successfully loaded",
         vague=True,
         unless=rf"^(?!F\d).*(?:{OPTIONAL_LOAD})",
     ),
-    Signature(
+    signature(
         "string-abi-differs",
         Kind.BINARY,
-        (
-            r"undefined reference to '(?:cv|google|gflags|leveldb|caffe2?|boost|absl|tensorflow|"
-            r"paddle\w*)::[^\n]*(?:\[abi:cxx11\]|std::__cxx11::|std::string const&)",
-            r"undefined symbol: _ZN\w*(?:B5cxx11|St7__cxx11)",
-        ),
-        _string_abi,
+        "a C++ library is not linked, or has the other std::string ABI",
+        r"undefined reference to '(?:cv|google|gflags|leveldb|caffe2?|boost|absl|tensorflow|"
+        r"paddle\w*)::[^\n]*(?:\[abi:cxx11\]|std::__cxx11::|std::string const&)",
+        r"undefined symbol: _ZN\w*(?:B5cxx11|St7__cxx11)",
+        advise=_string_abi,
         vague=True,
         unless=OPTIONAL_LOAD,
     ),
-    Signature(
+    signature(
         "static-library-without-pic",
         Kind.BUILD,
-        (r"can not be used when making a (?:shared|PIE) object; recompile with",),
-        Advice(
-            "a static library without position-independent code is being linked into a shared one",
-            "Rebuild the library that the message names with -fPIC (CMAKE_POSITION_INDEPENDENT_CODE=ON), or "
-            "link its shared version.",
-        ),
+        "a static library without position-independent code is being linked into a shared one",
+        r"can not be used when making a (?:shared|PIE) object; recompile with",
+        help="Rebuild the library that the message names with -fPIC (CMAKE_POSITION_INDEPENDENT_CODE=ON), or link its "
+        "shared version.",
     ),
-    Signature(
+    signature(
         "library-not-linkable",
         Kind.BUILD,
-        unlinkable(r"\w[\w.+-]*"),
-        _not_linkable,
+        "the linker does not find a library",
+        *unlinkable(r"\w[\w.+-]*"),
+        advise=_not_linkable,
         unless=r"-NOTFOUND",
         vague=True,
     ),
-    Signature(
+    signature(
         "system-library-not-linked",
         Kind.BUILD,
-        unresolved(rf"(?:{'|'.join(_LIBRARY_OF)})\w*"),
-        _not_linked,
+        "pthread, OpenMP, rt or dl is not linked",
+        *unresolved(rf"(?:{'|'.join(_LIBRARY_OF)})\w*"),
+        advise=_not_linked,
         # CMake's search for threads fails to link on purpose.
         unless_near=r"cmTC_|CheckSymbolExists",
         vague=True,
     ),
-    Signature(
+    signature(
         "symbol-not-loaded",
         Kind.BINARY,
-        (
-            r"(?:Error|\.so[\d.]*): (?:\S+ )?undefined symbol: (?P<name>\w+)",
-            r"Symbol not found(?::| in flat namespace) '?_(?P<name>\w+)",
-        ),
-        symbol_advice,
+        "no loaded library has a symbol",
+        r"(?:Error|\.so[\d.]*): (?:\S+ )?undefined symbol: (?P<name>\w+)",
+        r"Symbol not found(?::| in flat namespace) '?_(?P<name>\w+)",
+        advise=symbol_advice,
         unless=rf"{OPTIONAL_LOAD}|\bl?ld\b",
         vague=True,
     ),
-    Signature(
+    signature(
         "library-needs-symbol",
         Kind.BUILD,
-        (r"lib[\w+-]+\.so[\d.]*: undefined reference to '(?P<name>[\w:~]+)",),
-        symbol_advice,
+        "no linked library has a symbol that a shared library needs",
+        r"lib[\w+-]+\.so[\d.]*: undefined reference to '(?P<name>[\w:~]+)",
+        advise=symbol_advice,
         vague=True,
     ),
 )

@@ -1,117 +1,91 @@
 """Libraries and modules that the loader refuses, whatever they are."""
 
-from doctor.logs.signature import Advice, Kind, Signature
+from doctor.logs.signature import Kind, signature
 from doctor.logs.signatures.forms import OPTIONAL_LOAD
 
 SIGNATURES = (
-    Signature(
+    signature(
         "python-differs",
         Kind.BINARY,
-        (
-            r"dynamic module does not define (?:module export|init) function",
-            r"undefined symbol: (?:_?Py(?:Unicode|String|Int|Class|CObject|Exc|_)\w+|_ZN5boost6python)",
-            r"Python version mismatch: module was compiled for",
-            r"libboost_python\S*: undefined reference to 'Py",
-            r"Module use of python\d+\.dll conflicts with",
-        ),
-        Advice(
-            "the module, or Boost.Python under it, was built for another Python than the one that imports it",
-            "Rebuild from clean with the same Python's headers, library and Boost.Python (PYTHON_EXECUTABLE, "
-            "PYTHON_LIBRARIES).",
-            ("a module that was renamed after it was built also lacks its export function",),
-        ),
+        "the module, or Boost.Python under it, was built for another Python than the one that imports it",
+        r"dynamic module does not define (?:module export|init) function",
+        r"undefined symbol: (?:_?Py(?:Unicode|String|Int|Class|CObject|Exc|_)\w+|_ZN5boost6python)",
+        r"Python version mismatch: module was compiled for",
+        r"libboost_python\S*: undefined reference to 'Py",
+        r"Module use of python\d+\.dll conflicts with",
+        help="Rebuild from clean with the same Python's headers, library and Boost.Python (PYTHON_EXECUTABLE, "
+        "PYTHON_LIBRARIES).",
+        note="a module that was renamed after it was built also lacks its export function",
     ),
-    Signature(
+    signature(
         "cpu-instruction-missing",
         Kind.BINARY,
-        (
-            r"Illegal instruction \(core dumped\)",
-            r"Illegal instruction' is detected by the operating system",
-            r"\*\*\* SIGILL \(",
-            r"Windows Error 0xc000001d",
-            r"AVX2? is not support(?:ed)? on your machine",
-            r"compiled to use \w+ instructions, but these aren't available",
-            r"signal 4 \(SIGILL",
-            r"SIGILL: illegal instruction",
-            r"^\s*Illegal instruction(?:: 4)?$",
-        ),
-        Advice(
-            "the program uses CPU instructions (usually AVX) that this processor lacks",
-            "Rebuild on this machine, or without -march=native and the project's AVX options; or install its "
-            "noavx package.",
-        ),
+        "the program uses CPU instructions (usually AVX) that this processor lacks",
+        r"Illegal instruction \(core dumped\)",
+        r"Illegal instruction' is detected by the operating system",
+        r"\*\*\* SIGILL \(",
+        r"Windows Error 0xc000001d",
+        r"AVX2? is not support(?:ed)? on your machine",
+        r"compiled to use \w+ instructions, but these aren't available",
+        r"signal 4 \(SIGILL",
+        r"SIGILL: illegal instruction",
+        r"^\s*Illegal instruction(?:: 4)?$",
+        help="Rebuild on this machine, or without -march=native and the project's AVX options; or install its noavx "
+        "package.",
         vague=True,
     ),
-    Signature(
+    signature(
         "numpy-differs",
         Kind.BINARY,
-        (
-            r"numpy\.\w+ size changed, may indicate binary incompatibility",
-            r"Error: module compiled against A[BP]I version",
-            r"Error: (?:numpy\.core\.multiarray failed to import|_ARRAY_API not found)",
-            r"^\s*module compiled against A[BP]I version",
-            r"compiled using NumPy 1\.x cannot be run in",
-            r"RuntimeError: Numpy is not available",
-            r"Numba needs NumPy \d",
-            r"'PyArray_Descr'[^\n]* has no member named",
-        ),
-        Advice(
-            "a module was built against another NumPy than the one that is installed, whose ABI differs",
-            "Rebuild it against this NumPy, or install the one of its time (often `numpy<2`).",
-        ),
+        "a module was built against another NumPy than the one that is installed, whose ABI differs",
+        r"numpy\.\w+ size changed, may indicate binary incompatibility",
+        r"Error: module compiled against A[BP]I version",
+        r"Error: (?:numpy\.core\.multiarray failed to import|_ARRAY_API not found)",
+        r"^\s*module compiled against A[BP]I version",
+        r"compiled using NumPy 1\.x cannot be run in",
+        r"RuntimeError: Numpy is not available",
+        r"Numba needs NumPy \d",
+        r"'PyArray_Descr'[^\n]* has no member named",
+        help="Rebuild it against this NumPy, or install the one of its time (often `numpy<2`).",
         vague=True,
         unless=r"warning",
     ),
-    Signature(
+    signature(
         "executable-stack",
         Kind.BINARY,
-        (r"(?P<name>lib[\w.+-]+): cannot enable executable stack",),
-        Advice(
-            "{name} asks for an executable stack, which glibc 2.41 and some sandboxes refuse",
-            "Upgrade the package, or clear the mark: `patchelf --clear-execstack` or `execstack -c`.",
-        ),
+        "{name} asks for an executable stack, which glibc 2.41 and some sandboxes refuse",
+        r"(?P<name>lib[\w.+-]+): cannot enable executable stack",
+        help="Upgrade the package, or clear the mark: `patchelf --clear-execstack` or `execstack -c`.",
     ),
-    Signature(
+    signature(
         "static-tls-full",
         Kind.BINARY,
-        (
-            r"(?P<name>lib[\w.+-]+): cannot allocate memory in static TLS",
-            r"cannot load any more object with static TLS",
-        ),
-        Advice(
-            "a library was loaded too late to get static thread-local storage; memory is not short",
-            "Load it first: change the import order, or name it (often libgomp) in LD_PRELOAD.",
-        ),
+        "a library was loaded too late to get static thread-local storage; memory is not short",
+        r"(?P<name>lib[\w.+-]+): cannot allocate memory in static TLS",
+        r"cannot load any more object with static TLS",
+        help="Load it first: change the import order, or name it (often libgomp) in LD_PRELOAD.",
         unless=OPTIONAL_LOAD,
     ),
-    Signature(
+    signature(
         "binary-for-another-system",
         Kind.BINARY,
-        (
-            r"mach-o file, but is an incompatible architecture",
-            r"mach-o, but wrong architecture",
-            r"is not a valid Win32 application",
-            r"ignoring file [^\n]*(?:built for|building for|found architecture)",
-            r"is not a supported wheel on this platform",
-            r"ELF load command (?:alignment not page-aligned|address/offset not properly aligned)",
-        ),
-        Advice(
-            "a library or package was built for another system, CPU architecture, page size or Python version",
-            "Install its build for this platform (Linux, macOS or Windows; x86_64 or arm64; 64-bit), and for "
-            "this Python.",
-        ),
+        "a library or package was built for another system, CPU architecture, page size or Python version",
+        r"mach-o file, but is an incompatible architecture",
+        r"mach-o, but wrong architecture",
+        r"is not a valid Win32 application",
+        r"ignoring file [^\n]*(?:built for|building for|found architecture)",
+        r"is not a supported wheel on this platform",
+        r"ELF load command (?:alignment not page-aligned|address/offset not properly aligned)",
+        help="Install its build for this platform (Linux, macOS or Windows; x86_64 or arm64; 64-bit), and for this "
+        "Python.",
     ),
-    Signature(
+    signature(
         "module-pair-differs",
         Kind.BINARY,
-        (
-            r"could not convert default argument[^\n]*type not registered yet",
-            r"generic_type: type '(?:\w+)' (?:referenced unknown base type|is already registered)",
-        ),
-        Advice(
-            "two compiled modules do not share their pybind11 types: their compiler, C++ ABI or version differs, "
-            "or one is loaded twice",
-            "Uninstall both, and install matching versions from one source, or build both with the same compiler.",
-        ),
+        "two compiled modules do not share their pybind11 types: their compiler, C++ ABI or version differs, or one is "
+        "loaded twice",
+        r"could not convert default argument[^\n]*type not registered yet",
+        r"generic_type: type '(?:\w+)' (?:referenced unknown base type|is already registered)",
+        help="Uninstall both, and install matching versions from one source, or build both with the same compiler.",
     ),
 )

@@ -4,7 +4,7 @@ import re
 
 from doctor.logs.libraries import named
 from doctor.logs.library_advice import install
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 
 _LIBRARY_FILE = r"(?P<path>(?:/|\w:)[^\n']*\.(?:so[\d.]*|a|lib|dylib))"
 
@@ -34,86 +34,71 @@ def _missing_file(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "library-path-wrong",
         Kind.BUILD,
-        (
-            rf"No rule to make target '{_LIBRARY_FILE}'",
-            rf"ninja: error: '{_LIBRARY_FILE}', needed by",
-            rf"(?:\+\+|cc|clang): error: (?!\S*;){_LIBRARY_FILE}: No such file",
-            rf"ld: cannot find {_LIBRARY_FILE}",
-            r"cannot open (?:input )?file '(?P<path>[^\n']*[/\\][^\n']*\.lib)'",
-            rf"'{_LIBRARY_FILE}', needed by '[^\n]*missing and no known rule",
-        ),
-        _missing_file,
+        "the build links a file that does not exist",
+        rf"No rule to make target '{_LIBRARY_FILE}'",
+        rf"ninja: error: '{_LIBRARY_FILE}', needed by",
+        rf"(?:\+\+|cc|clang): error: (?!\S*;){_LIBRARY_FILE}: No such file",
+        rf"ld: cannot find {_LIBRARY_FILE}",
+        r"cannot open (?:input )?file '(?P<path>[^\n']*[/\\][^\n']*\.lib)'",
+        rf"'{_LIBRARY_FILE}', needed by '[^\n]*missing and no known rule",
+        advise=_missing_file,
         unless=r"cannot find /(?:usr/)?lib64/lib(?:c|m|pthread)[._]",
     ),
-    Signature(
+    signature(
         "directory-given-as-library",
         Kind.WARNING,
-        (r"requests linking to directory '(?P<path>[^\n']*(?:cud|nccl)[^\n']*)'",),
-        Advice(
-            "a library variable holds the directory {path}, so CMake drops it from the link",
-            "Give the library file's full path.",
-        ),
+        "a library variable holds the directory {path}, so CMake drops it from the link",
+        r"requests linking to directory '(?P<path>[^\n']*(?:cud|nccl)[^\n']*)'",
+        help="Give the library file's full path.",
     ),
-    Signature(
+    signature(
         "opencv-modules-path-wrong",
         Kind.BUILD,
-        (r"No modules has been found: (?P<path>\S+)",),
-        Advice(
-            "OPENCV_EXTRA_MODULES_PATH names {path}, where there are no modules",
-            "Give the absolute path of opencv_contrib/modules; CMake does not expand a tilde (~).",
-        ),
+        "OPENCV_EXTRA_MODULES_PATH names {path}, where there are no modules",
+        r"No modules has been found: (?P<path>\S+)",
+        help="Give the absolute path of opencv_contrib/modules; CMake does not expand a tilde (~).",
     ),
-    Signature(
+    signature(
         "cache-damaged",
         Kind.BUILD,
-        (r"Parse error in cache file",),
-        Advice(
-            "CMakeCache.txt is corrupt: a value of several lines was stored in it, often from GPU detection",
-            "Delete CMakeCache.txt and configure again. In Caffe, set CUDA_ARCH_NAME=Manual to skip the detection.",
-        ),
+        "CMakeCache.txt is corrupt: a value of several lines was stored in it, often from GPU detection",
+        r"Parse error in cache file",
+        help="Delete CMakeCache.txt and configure again. In Caffe, set CUDA_ARCH_NAME=Manual to skip the detection.",
     ),
-    Signature(
+    signature(
         "cache-from-elsewhere",
         Kind.BUILD,
-        (
-            r"is different than the directory [^\n]+ where CMakeCache\.txt was created",
-            r"Does not match the (?:generator|platform|toolset) used previously",
-            r"does not match the source '[^\n]+' used to generate cache",
-            r"could not find specified instance of Visual Studio",
-            r"Running '[^\n']*(?:ninja|make)' '--version' failed with: no such file",
-            r"KeyError: 'CMAKE_BUILD_TYPE'",
-            r"changes in the environment can compromise the build",
-        ),
-        Advice(
-            "the cache is stale: it was made in another directory, or with another generator or build tool",
-            "Delete CMakeCache.txt and CMakeFiles, and configure again with all your flags.",
-        ),
+        "the cache is stale: it was made in another directory, or with another generator or build tool",
+        r"is different than the directory [^\n]+ where CMakeCache\.txt was created",
+        r"Does not match the (?:generator|platform|toolset) used previously",
+        r"does not match the source '[^\n]+' used to generate cache",
+        r"could not find specified instance of Visual Studio",
+        r"Running '[^\n']*(?:ninja|make)' '--version' failed with: no such file",
+        r"KeyError: 'CMAKE_BUILD_TYPE'",
+        r"changes in the environment can compromise the build",
+        help="Delete CMakeCache.txt and CMakeFiles, and configure again with all your flags.",
     ),
-    Signature(
+    signature(
         "cache-dropped",
         Kind.WARNING,
-        (r"You have changed variables that require your cache to be deleted",),
-        Advice(
-            "a new compiler made CMake drop its cache, and your other -D settings with it",
-            "Run the same cmake command once more, or delete CMakeCache.txt first (--fresh) and pass the options "
-            "again.",
-        ),
+        "a new compiler made CMake drop its cache, and your other -D settings with it",
+        r"You have changed variables that require your cache to be deleted",
+        help="Run the same cmake command once more, or delete CMakeCache.txt first (--fresh) and pass the options "
+        "again.",
     ),
-    Signature(
+    signature(
         "source-directory-wrong",
         Kind.BUILD,
-        (r"The source directory '(?P<path>[^\n]+?)' does not (?:exist|appear to contain CMakeLists)",),
-        Advice(
-            "cmake was given {path} as the sources, and there is no project there",
-            "Name the directory with the top CMakeLists.txt, with -S. A space after an = or after a line's closing "
-            "backslash turns a value into that argument, and a path with a space needs double quotes.",
-            (
-                "if it is an empty directory inside the project, it is a git submodule that is not checked out",
-                "a CMake older than 3.13 takes the directory after -B for the sources",
-            ),
+        "cmake was given {path} as the sources, and there is no project there",
+        r"The source directory '(?P<path>[^\n]+?)' does not (?:exist|appear to contain CMakeLists)",
+        help="Name the directory with the top CMakeLists.txt, with -S. A space after an = or after a line's closing "
+        "backslash turns a value into that argument, and a path with a space needs double quotes.",
+        note=(
+            "if it is an empty directory inside the project, it is a git submodule that is not checked out",
+            "a CMake older than 3.13 takes the directory after -B for the sources",
         ),
         vague=True,
     ),

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import A_BUILD
 
 _JOBS = "`make -j2`, `cmake --build . -j 2`, or for pip and setup.py MAX_JOBS=2 and CMAKE_BUILD_PARALLEL_LEVEL=2"
@@ -23,101 +23,95 @@ _MEMORY = Advice(
 )
 
 SIGNATURES = (
-    Signature(
+    signature(
         "compiler-killed",
         Kind.BUILD,
-        (
-            r"Killed signal terminated program",
-            r"internal compiler error: Killed",
-            r"terminated with signal 9",
-            r"' died due to signal 9",
-            r"unable to execute command: Killed",
-            r"virtual memory exhausted",
-            r"cc1(?:plus)?: out of memory",
-            r"compiler is out of heap space",
-            r"Catastrophic error: out of memory",
-            r"ptxas fatal\s*: Memory allocation (?:failure|error)",
-            r"std::bad_alloc.{0,200}?(?:nvcc error|cicc|ptxas)",
-            r"(?:cc1plus|cicc|ptxas|ld)[^\n]*: (?:out of memory allocating|Cannot allocate memory)",
-            r"nvcc error\s*: '\w+' died with status 0xC0000017",
-            r"error C(?:1076|3859)",
-            r"error (?:C1060|C1002|LNK1102)\b",
-            r"died with status 0xC000012D",
-            r"fatal error: \S+ Cannot allocate memory",
-            r"Server terminated abruptly \(error code: 14",
-            r"EOF from Bazel server",
-            r"failed:? \(Killed\)",
-            r"unable to fork: Cannot allocate",
-            r"(?:\+\+|gcc|cc): (?:fatal )?error[^\n]*(?:vfork|posix_spawn): (?:Cannot allocate|Resource "
-            r"temporarily)",
-            r"bazel ran out of memory",
-            r"'rustc [^\n]{0,1000}\(signal: 9",
-            r"failed to solve: ResourceExhausted",
-            r"FAILED: \[code=(?:137|9)\]",
-            r"open CFI at the end of file",
-            r"final (?:close|link) failed: memory exhausted",
-            r"(?:setup\.py|make|pip install|cmake)[^\n]*did not complete successfully: exit code: 137",
-        ),
         _MEMORY,
+        r"Killed signal terminated program",
+        r"internal compiler error: Killed",
+        r"terminated with signal 9",
+        r"' died due to signal 9",
+        r"unable to execute command: Killed",
+        r"virtual memory exhausted",
+        r"cc1(?:plus)?: out of memory",
+        r"compiler is out of heap space",
+        r"Catastrophic error: out of memory",
+        r"ptxas fatal\s*: Memory allocation (?:failure|error)",
+        r"std::bad_alloc.{0,200}?(?:nvcc error|cicc|ptxas)",
+        r"(?:cc1plus|cicc|ptxas|ld)[^\n]*: (?:out of memory allocating|Cannot allocate memory)",
+        r"nvcc error\s*: '\w+' died with status 0xC0000017",
+        r"error C(?:1076|3859)",
+        r"error (?:C1060|C1002|LNK1102)\b",
+        r"died with status 0xC000012D",
+        r"fatal error: \S+ Cannot allocate memory",
+        r"Server terminated abruptly \(error code: 14",
+        r"EOF from Bazel server",
+        r"failed:? \(Killed\)",
+        r"unable to fork: Cannot allocate",
+        r"(?:\+\+|gcc|cc): (?:fatal )?error[^\n]*(?:vfork|posix_spawn): (?:Cannot allocate|Resource "
+        r"temporarily)",
+        r"bazel ran out of memory",
+        r"'rustc [^\n]{0,1000}\(signal: 9",
+        r"failed to solve: ResourceExhausted",
+        r"FAILED: \[code=(?:137|9)\]",
+        r"open CFI at the end of file",
+        r"final (?:close|link) failed: memory exhausted",
+        r"(?:setup\.py|make|pip install|cmake)[^\n]*did not complete successfully: exit code: 137",
     ),
-    Signature(
+    signature(
         "build-step-killed",
         Kind.BUILD,
-        (
-            r"\.(?:o|obj|so|a)\] (?:Error 137|Killed)",
-            r"^\s*Killed$",
-            r": memory exhausted",
-            r"LLVM ERROR: out of memory",
-        ),
-        _while_building(_MEMORY),
+        "a build step was killed, almost always for lack of memory",
+        r"\.(?:o|obj|so|a)\] (?:Error 137|Killed)",
+        r"^\s*Killed$",
+        r": memory exhausted",
+        r"LLVM ERROR: out of memory",
+        advise=_while_building(_MEMORY),
         only_near=A_BUILD,
         vague=True,
     ),
-    Signature(
+    signature(
         "compiler-crashed",
         Kind.BUILD,
-        (
-            r"internal compiler error: (?!Killed)",
-            r"' died due to signal (?:11|6)",
-            r"error C1001\b",
-            r"clang frontend command failed due to signal",
-            r"Internal Compiler Error \(codegen\)",
-            r"error LNK1000\b",
-            r"' died with status 0xC0000(?:409|0FD)",
-            r"(?:cicc|ptxas)[^\n]*Segmentation fault",
-        ),
-        Advice(
-            "the compiler crashed",
-            "Build again with fewer jobs, in case it was memory. If it stops at the same place, it is a compiler "
-            "bug: use another gcc, MSVC toolset or toolkit version.",
-        ),
+        "the compiler crashed",
+        r"internal compiler error: (?!Killed)",
+        r"' died due to signal (?:11|6)",
+        r"error C1001\b",
+        r"clang frontend command failed due to signal",
+        r"Internal Compiler Error \(codegen\)",
+        r"error LNK1000\b",
+        r"' died with status 0xC0000(?:409|0FD)",
+        r"(?:cicc|ptxas)[^\n]*Segmentation fault",
+        help="Build again with fewer jobs, in case it was memory. If it stops at the same place, it is a compiler bug: "
+        "use another gcc, MSVC toolset or toolkit version.",
         vague=True,
     ),
-    Signature(
+    signature(
         "build-open-files",
         Kind.BUILD,
-        (r"Too many open files", r"out of file descriptors"),
-        _while_building(
+        "the build hit the limit on open files",
+        r"Too many open files",
+        r"out of file descriptors",
+        advise=_while_building(
             Advice(
                 "the build hit the limit on open files; the flags are fine",
                 "Run `ulimit -n 8192` in that shell (Docker: --ulimit nofile=8192), and build again.",
             )
         ),
     ),
-    Signature(
+    signature(
         "build-disk-full",
         Kind.BUILD,
-        (
-            r"No space left on device",
-            r"Disk quota exceeded",
-            r"fatal\s*: Could not write (?:file|to) '",
-            r"Writing intermediate compiler file",
-            r"error (?:LNK1180|C1085)\b",
-            r"not enough space on the disk",
-            r"Ensure there is enough space in /tmp",
-            r"ld terminated with signal 7",
-        ),
-        _while_building(
+        "the disk is full",
+        r"No space left on device",
+        r"Disk quota exceeded",
+        r"fatal\s*: Could not write (?:file|to) '",
+        r"Writing intermediate compiler file",
+        r"error (?:LNK1180|C1085)\b",
+        r"not enough space on the disk",
+        r"Ensure there is enough space in /tmp",
+        r"ld terminated with signal 7",
+        advise=_while_building(
             Advice(
                 "the disk is full; the flags are fine",
                 "Free space in the build directory and in /tmp, or point TMPDIR (TEMP on Windows) at a disk with "
@@ -125,23 +119,18 @@ SIGNATURES = (
             )
         ),
     ),
-    Signature(
+    signature(
         "binary-too-large",
         Kind.BUILD,
-        (
-            r"relocation truncated to fit",
-            r"relocation R_X86_64_PC32 out of range",
-            r"error LNK1248",
-            r"relocation overflows omitted",
-            r"failed to convert GOTPCREL",
-            r"PC-relative offset overflow in PLT",
-            r"relocation R_AARCH64_CALL26 out of range",
-        ),
-        Advice(
-            "the library is too large to link (over 2 GB), usually from code for too many GPU architectures",
-            "Build for your own card only, and without debug information.",
-            remedy="architectures",
-            values={"sm": "<SM>", "capability": "<CAPABILITY>"},
-        ),
+        "the library is too large to link (over 2 GB), usually from code for too many GPU architectures",
+        r"relocation truncated to fit",
+        r"relocation R_X86_64_PC32 out of range",
+        r"error LNK1248",
+        r"relocation overflows omitted",
+        r"failed to convert GOTPCREL",
+        r"PC-relative offset overflow in PLT",
+        r"relocation R_AARCH64_CALL26 out of range",
+        help="Build for your own card only, and without debug information.",
+        remedy="architectures",
     ),
 )

@@ -1,20 +1,19 @@
 """Windows' runtimes, word sizes, paths and DLLs."""
 
-from doctor.logs.signature import Advice, Kind, Signature
+from doctor.logs.signature import Advice, Kind, signature
 
 SIGNATURES = (
-    Signature(
+    signature(
         "msvc-runtime-mixed",
         Kind.BUILD,
-        (
-            r"mismatch detected for '(?:RuntimeLibrary|_ITERATOR_DEBUG_LEVEL)'",
-            r"unresolved external symbol '__declspec\(dllimport\)[^\n]*__cdecl std::basic_",
-            r"unresolved external symbol (?:__imp_)?_+(?:CrtDbgReport|calloc_dbg|invalid_parameter\b)",
-            r"defaultlib '(?:MSVCRT|LIBCMT)D?' conflicts.{0,900}?error LNK",
-            r"(?:LIBCMT|MSVCRT)D?\.lib\([^\n]*error LNK2005",
-            r"error D8016\s?: '/M[TD]d?' and '/M[TD]",
-        ),
-        lambda seen: Advice(
+        "objects were compiled for different C runtimes (/MT and /MD)",
+        r"mismatch detected for '(?:RuntimeLibrary|_ITERATOR_DEBUG_LEVEL)'",
+        r"unresolved external symbol '__declspec\(dllimport\)[^\n]*__cdecl std::basic_",
+        r"unresolved external symbol (?:__imp_)?_+(?:CrtDbgReport|calloc_dbg|invalid_parameter\b)",
+        r"defaultlib '(?:MSVCRT|LIBCMT)D?' conflicts.{0,900}?error LNK",
+        r"(?:LIBCMT|MSVCRT)D?\.lib\([^\n]*error LNK2005",
+        r"error D8016\s?: '/M[TD]d?' and '/M[TD]",
+        advise=lambda seen: Advice(
             "objects were compiled for different C runtimes (/MT and /MD, or Debug and Release)",
             "Use one everywhere, in nvcc's flags and prebuilt libraries too, and rebuild from clean.",
             (
@@ -24,126 +23,100 @@ SIGNATURES = (
             ),
         ),
     ),
-    Signature(
+    signature(
         "windows-32-bit",
         Kind.BUILD,
-        (
-            r"machine type '\w+' conflicts with target machine type",
-            r"32 bit compilation is only supported for",
-            r"'cudafe\+\+' died with status 0xC0000005",
-            r"sm_\d+_intrinsics\.hpp\(\d+\): error: asm operand type size",
-            r"first parameter of allocation function must be of type 'size_t'",
-            r"'operator new' takes type 'size_t'",
-            r"'_BitScan(?:Forward|Reverse)64': identifier not found",
-            r"'__popcnt64': identifier not found",
-            r"error LNK1112",
-            r"asm operand type size\(4\) does not match",
-            r"64-bit mode not compiled in",
-            r"Can't load AMD 64-bit \.dll on a IA 32-bit",
-            r":x86-windows is only supported on",
-        ),
-        Advice(
-            "32-bit tools or objects are probably in this build, and CUDA is 64-bit",
-            "Build from the x64 Native Tools prompt, or with `-A x64`, in an empty build directory.",
-            ("a crash of cudafe++ in a 64-bit prompt means an MSVC toolset that is too new for the toolkit",),
-        ),
+        "32-bit tools or objects are probably in this build, and CUDA is 64-bit",
+        r"machine type '\w+' conflicts with target machine type",
+        r"32 bit compilation is only supported for",
+        r"'cudafe\+\+' died with status 0xC0000005",
+        r"sm_\d+_intrinsics\.hpp\(\d+\): error: asm operand type size",
+        r"first parameter of allocation function must be of type 'size_t'",
+        r"'operator new' takes type 'size_t'",
+        r"'_BitScan(?:Forward|Reverse)64': identifier not found",
+        r"'__popcnt64': identifier not found",
+        r"error LNK1112",
+        r"asm operand type size\(4\) does not match",
+        r"64-bit mode not compiled in",
+        r"Can't load AMD 64-bit \.dll on a IA 32-bit",
+        r":x86-windows is only supported on",
+        help="Build from the x64 Native Tools prompt, or with `-A x64`, in an empty build directory.",
+        note="a crash of cudafe++ in a 64-bit prompt means an MSVC toolset that is too new for the toolkit",
     ),
-    Signature(
+    signature(
         "msvc-option-given-to-nvcc",
         Kind.BUILD,
-        (r"A single input file is required for a non-link phase",),
-        Advice(
-            "nvcc took an option for a file name: a path with a space, a stray word in its flags, or an MSVC "
-            "option such as /utf-8",
-            "Read the nvcc line in a verbose build. Pass MSVC options as -Xcompiler=/option, or limit them with "
-            "$<COMPILE_LANGUAGE:CXX>.",
-        ),
+        "nvcc took an option for a file name: a path with a space, a stray word in its flags, or an MSVC option such "
+        "as /utf-8",
+        r"A single input file is required for a non-link phase",
+        help="Read the nvcc line in a verbose build. Pass MSVC options as -Xcompiler=/option, or limit them with "
+        "$<COMPILE_LANGUAGE:CXX>.",
     ),
-    Signature(
+    signature(
         "windows-path-too-long",
         Kind.BUILD,
-        (
-            r"Filename too long",
-            r"The command line is too long",
-            r"exceeds the OS max path limit",
-            r"filename or extension is too long",
-            r"Cannot open compiler generated file: ''",
-            r"ninja: error: Stat\([^\n]{0,900}Filename long",
-            r"Filename longer than 260",
-            r"error FTK1011",
-            r"is the command line too long\?",
-            r"\[WinError 206\]",
-            r"error MSB3491[^\n]*path",
-            r"does not have Windows Long Path support",
-        ),
-        Advice(
-            "a path (260 characters) or command line (8191) is too long for Windows",
-            "Build in a shorter directory such as C:\\b, enable long paths, and run `git config --global "
-            "core.longpaths true`. For a command line, set CMAKE_NINJA_FORCE_RESPONSE_FILE=ON.",
-        ),
+        "a path (260 characters) or command line (8191) is too long for Windows",
+        r"Filename too long",
+        r"The command line is too long",
+        r"exceeds the OS max path limit",
+        r"filename or extension is too long",
+        r"Cannot open compiler generated file: ''",
+        r"ninja: error: Stat\([^\n]{0,900}Filename long",
+        r"Filename longer than 260",
+        r"error FTK1011",
+        r"is the command line too long\?",
+        r"\[WinError 206\]",
+        r"error MSB3491[^\n]*path",
+        r"does not have Windows Long Path support",
+        help="Build in a shorter directory such as C:\\b, enable long paths, and run `git config --global "
+        "core.longpaths true`. For a command line, set CMAKE_NINJA_FORCE_RESPONSE_FILE=ON.",
     ),
-    Signature(
+    signature(
         "dll-not-found",
         Kind.BINARY,
-        (
-            r"DLL load failed[^\n]*?: The specified module could not be found",
-            r"\[WinError 126\][^\n]*Error loading",
-            r"Could not find module '[^\n]+\.dll' \(or one of its dependencies",
-            r"Could not locate zlibwapi\.dll",
-            r"ImportError: DLL load failed(?![^\n]*(?:paging file|denied|policy))",
-            r"\[WinError (?:182|193|1114)\][^\n]*Error loading",
-            r"LoadLibrary failed with error 126",
-            r"code execution cannot proceed because \S+\.dll",
-            r"\[WinError 126\]",
-            r"(?:exit code|status|code) (?:-1073741515|3221225781|\(?0xC0000135)",
-            r"Invalid MEX-file[^\n]*The specified module",
-            r"Could not find the DLL\(s\) '",
-            r"could not be found\. Error loading '[^\n]*\.dll",
-            r"Library \(\w+\.dll\) could not be loaded",
-        ),
-        Advice(
-            "a DLL that the module depends on is missing, or of another version",
-            "List its dependencies with `dumpbin /dependents`: usually CUDA's, cuDNN's, zlibwapi.dll or the "
-            "Visual C++ Redistributable. Install the matching version and put it on PATH; Python 3.8 and later "
-            "ignore PATH for this, so call os.add_dll_directory.",
-        ),
+        "a DLL that the module depends on is missing, or of another version",
+        r"DLL load failed[^\n]*?: The specified module could not be found",
+        r"\[WinError 126\][^\n]*Error loading",
+        r"Could not find module '[^\n]+\.dll' \(or one of its dependencies",
+        r"Could not locate zlibwapi\.dll",
+        r"ImportError: DLL load failed(?![^\n]*(?:paging file|denied|policy))",
+        r"\[WinError (?:182|193|1114)\][^\n]*Error loading",
+        r"LoadLibrary failed with error 126",
+        r"code execution cannot proceed because \S+\.dll",
+        r"\[WinError 126\]",
+        r"(?:exit code|status|code) (?:-1073741515|3221225781|\(?0xC0000135)",
+        r"Invalid MEX-file[^\n]*The specified module",
+        r"Could not find the DLL\(s\) '",
+        r"could not be found\. Error loading '[^\n]*\.dll",
+        r"Library \(\w+\.dll\) could not be loaded",
+        help="List its dependencies with `dumpbin /dependents`: usually CUDA's, cuDNN's, zlibwapi.dll or the Visual "
+        "C++ Redistributable. Install the matching version and put it on PATH; Python 3.8 and later ignore PATH for "
+        "this, so call os.add_dll_directory.",
         unless=r"last incremental link",
     ),
-    Signature(
+    signature(
         "path-with-space",
         Kind.BUILD,
-        (
-            r"'?\b\w:[/\\]+Program'?:? (?:is not recognized|No such file|command not found)",
-            r"error: Files(?:/|\\)[^\n:]*: No such file",
-        ),
-        Advice(
-            "a path under Program Files was cut at its space",
-            "Put the path in quotes where it is set, or use its short form (C:/PROGRA~1).",
-        ),
+        "a path under Program Files was cut at its space",
+        r"'?\b\w:[/\\]+Program'?:? (?:is not recognized|No such file|command not found)",
+        r"error: Files(?:/|\\)[^\n:]*: No such file",
+        help="Put the path in quotes where it is set, or use its short form (C:/PROGRA~1).",
     ),
-    Signature(
+    signature(
         "mingw-with-cuda",
         Kind.BUILD,
-        (
-            r"undefined reference to '(?:__security_check_cookie|__GSHandlerCheck|__chkstk)",
-            r"corrupt \.drectve at end of def file.{0,600}?undefined",
-            r"undefined reference to '__imp__ZN(?:K?3c10|K?2at|5torch)",
-        ),
-        Advice(
-            "MinGW is linking libraries or objects that were built with MSVC, as libtorch's and nvcc's are",
-            "Use the same compiler for every part: on Windows, CUDA works only with MSVC.",
-        ),
+        "MinGW is linking libraries or objects that were built with MSVC, as libtorch's and nvcc's are",
+        r"undefined reference to '(?:__security_check_cookie|__GSHandlerCheck|__chkstk)",
+        r"corrupt \.drectve at end of def file.{0,600}?undefined",
+        r"undefined reference to '__imp__ZN(?:K?3c10|K?2at|5torch)",
+        help="Use the same compiler for every part: on Windows, CUDA works only with MSVC.",
     ),
-    Signature(
+    signature(
         "symlink-not-permitted",
         Kind.BUILD,
-        (
-            r"\[WinError 1314\]",
-            r"failed to create symbolic link[^\n]*(?:privilege|not permitted)",
-        ),
-        Advice(
-            "the build may not create symlinks",
-            "Turn on Windows' Developer Mode, or build as administrator, on a file system that has them.",
-        ),
+        "the build may not create symlinks",
+        r"\[WinError 1314\]",
+        r"failed to create symbolic link[^\n]*(?:privilege|not permitted)",
+        help="Turn on Windows' Developer Mode, or build as administrator, on a file system that has them.",
     ),
 )

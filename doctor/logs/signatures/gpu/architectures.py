@@ -2,10 +2,8 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.forms import (
-    undeclared,
-)
+from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signatures.forms import undeclared
 from probes import releases
 from probes.gpus import parse_gpu
 from probes.versions import version_key
@@ -19,7 +17,7 @@ def _capability(sm: int) -> str:
 
 
 def choose_architecture(title: str, help_: str, *notes: str, sm: int | None = None) -> Advice:
-    values = {"sm": str(sm), "capability": _capability(sm)} if sm else {"sm": "<SM>", "capability": "<CAPABILITY>"}
+    values = {"sm": str(sm), "capability": _capability(sm)} if sm else {}
     notes = notes if sm else (*notes, _LOOK_UP)
     return Advice(title, help_, notes, remedy="architectures", values=values, wants=("cuda",))
 
@@ -96,116 +94,100 @@ def _configured_outside_toolkit(seen: Seen) -> Advice | None:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "arch-keyword-too-new",
         Kind.BUILD,
-        (
-            r"Value '(?:native|all|all-major)' is not defined for option 'gpu",
-            r"Unsupported gpu architecture 'compute_(?:native|all)'",
-        ),
         choose_architecture(
             "this nvcc or CMake is too old for the architecture `native` or `all`",
             "Use a newer toolkit (CUDA 11.6 and CMake 3.24 have both), or name the architecture, as in -arch=sm_86.",
         ),
+        r"Value '(?:native|all|all-major)' is not defined for option 'gpu",
+        r"Unsupported gpu architecture 'compute_(?:native|all)'",
         vague=True,
     ),
-    Signature(
+    signature(
         "arch-unsupported",
         Kind.BUILD,
-        (
-            r"Unsupported gpu architecture:? '?(?P<arch>[\w.+-]+)",
-            r"Value '(?P<arch>(?:sm|compute)_\w*)' is not defined for option '(?:gpu|arch)",
-            r"unsupported CUDA gpu architecture: (?P<arch>\w+)",
-            r"GPU arch (?P<arch>sm_\d+) is supported by CUDA versions between",
-            r"ptxas does not support CC (?P<arch>\d+\.\d)",
-            r"PTX \.version [\d.]+ does not support \.target (?P<arch>sm_\w+)",
-        ),
-        _unsupported,
+        "the toolkit is too old or too new for an architecture in the list",
+        r"Unsupported gpu architecture:? '?(?P<arch>[\w.+-]+)",
+        r"Value '(?P<arch>(?:sm|compute)_\w*)' is not defined for option '(?:gpu|arch)",
+        r"unsupported CUDA gpu architecture: (?P<arch>\w+)",
+        r"GPU arch (?P<arch>sm_\d+) is supported by CUDA versions between",
+        r"ptxas does not support CC (?P<arch>\d+\.\d)",
+        r"PTX \.version [\d.]+ does not support \.target (?P<arch>sm_\w+)",
+        advise=_unsupported,
         unless=r"compute_(?:native|all)",
     ),
-    Signature(
+    signature(
         "arch-unknown-to-project",
         Kind.BUILD,
-        (
-            r"Unknown CUDA arch \((?P<arch>[^)\n]*)\)",
-            r"Unknown CUDA Architecture Name (?P<arch>\S+)",
-            r"Invalid CUDA_ARCH_NAME",
-            r"CUDA_ARCH_NAME, supported values",
-            r"Unknown (?:arch|architecture name)[:\s]+'?(?P<arch>\d+\.\d)",
-            r"architeture names are supported",
-            r"arch_bin wasn't set for some reason",
-        ),
-        _unknown_name,
+        "the project's build scripts do not know the architecture",
+        r"Unknown CUDA arch \((?P<arch>[^)\n]*)\)",
+        r"Unknown CUDA Architecture Name (?P<arch>\S+)",
+        r"Invalid CUDA_ARCH_NAME",
+        r"CUDA_ARCH_NAME, supported values",
+        r"Unknown (?:arch|architecture name)[:\s]+'?(?P<arch>\d+\.\d)",
+        r"architeture names are supported",
+        r"arch_bin wasn't set for some reason",
+        advise=_unknown_name,
     ),
-    Signature(
+    signature(
         "arch-list-malformed",
         Kind.BUILD,
-        (
-            r"CMAKE_CUDA_ARCHITECTURES: \S+ is not one of the following",
-            r"CMAKE_CUDA_ARCHITECTURES: \S+ do not all work with this compiler",
-        ),
         choose_architecture(
             "CMake or nvcc does not take this value of CMAKE_CUDA_ARCHITECTURES",
             "Write plain numbers with semicolons (86, not 8.6 or sm_86), and only those that this toolkit has.",
             "a suffix, as in 90a, needs a newer CMake",
         ),
+        r"CMAKE_CUDA_ARCHITECTURES: \S+ is not one of the following",
+        r"CMAKE_CUDA_ARCHITECTURES: \S+ do not all work with this compiler",
     ),
-    Signature(
+    signature(
         "arch-not-detected",
         Kind.BUILD,
-        (
-            r"CUDA_ARCHITECTURES is set to 'native', but no",
-            r"CMake Error[^\n]* CUDA_ARCHITECTURES is empty for target",
-            r"CMAKE_CUDA_ARCHITECTURES must be (?:non-empty|valid)",
-            r"arch_list\[-1\] \+= '\+PTX'.*IndexError",
-            r"in _get_cuda_arch_flags.{0,1200}?(?:no NVIDIA driver|No CUDA GPUs)",
-            r"Unable to (?:detect|determine) (?:the )?(?:GPU|CUDA) (?:arch|compute cap)",
-            r"Failed to find a working CUDA architecture",
-            r"Autodetection arch list is empty",
-            r"no NVIDIA GPU architecture currently enabled",
-            r"Unknown compute capability\. Specify",
-            r"target CUDA architecture must be explicitly provided",
-            r"CUDA_ARCH(?:_BIN|_LIST)? (?:is empty|must be (?:set|specified))",
-            r"in _get_cuda_arch_flags\s+capability = ",
-        ),
         choose_architecture(
             "no GPU architecture was named, and none could be detected",
             "Name it (the compute capability): a container build or a login node sees no GPU. Detection also fails "
             "when nvcc refuses the host compiler.",
         ),
+        r"CUDA_ARCHITECTURES is set to 'native', but no",
+        r"CMake Error[^\n]* CUDA_ARCHITECTURES is empty for target",
+        r"CMAKE_CUDA_ARCHITECTURES must be (?:non-empty|valid)",
+        r"arch_list\[-1\] \+= '\+PTX'.*IndexError",
+        r"in _get_cuda_arch_flags.{0,1200}?(?:no NVIDIA driver|No CUDA GPUs)",
+        r"Unable to (?:detect|determine) (?:the )?(?:GPU|CUDA) (?:arch|compute cap)",
+        r"Failed to find a working CUDA architecture",
+        r"Autodetection arch list is empty",
+        r"no NVIDIA GPU architecture currently enabled",
+        r"Unknown compute capability\. Specify",
+        r"target CUDA architecture must be explicitly provided",
+        r"CUDA_ARCH(?:_BIN|_LIST)? (?:is empty|must be (?:set|specified))",
+        r"in _get_cuda_arch_flags\s+capability = ",
         vague=True,
     ),
-    Signature(
+    signature(
         "arch-too-old-for-code",
         Kind.BUILD,
-        (
-            r"requires \.target sm_(?P<arch>\d+) or higher",
-            r"only supported for sm_(?P<arch>\d+) and up",
-            r"requires CC (?:\d\.\d)\s?(?:\+|or higher)",
-            r"overloaded function 'atomicAdd' matches the argument list argument types are: \((?:double|__half|half)",
-            *undeclared(r"__(?:hfma2?|hadd2?|hmul2?|hsub2?|dp4a|ldg)"),
-            r"Feature '[^\n]+' not supported on \.target '",
-            r"Instruction '[^\n]+' not supported on \.target '",
-            r"more than one conversion function from '(?:const )?_?_?half' to a built-in",
-            r"name followed by '::' must be a class or namespace name[^\n]*\s+[^\n]*\b(?:wmma|nvcuda)",
-            r"'nvcuda' is not a namespace|name must be a namespace name\s+using namespace nvcuda",
-            r"uses too much shared data",
-            r"more than one conversion function from [^\n]*\s+function '__half::",
-        ),
-        _too_old_for_code,
+        "the code uses a GPU feature that a listed architecture lacks",
+        r"requires \.target sm_(?P<arch>\d+) or higher",
+        r"only supported for sm_(?P<arch>\d+) and up",
+        r"requires CC (?:\d\.\d)\s?(?:\+|or higher)",
+        r"overloaded function 'atomicAdd' matches the argument list argument types are: \((?:double|__half|half)",
+        *undeclared(r"__(?:hfma2?|hadd2?|hmul2?|hsub2?|dp4a|ldg)"),
+        r"Feature '[^\n]+' not supported on \.target '",
+        r"Instruction '[^\n]+' not supported on \.target '",
+        r"more than one conversion function from '(?:const )?_?_?half' to a built-in",
+        r"name followed by '::' must be a class or namespace name[^\n]*\s+[^\n]*\b(?:wmma|nvcuda)",
+        r"'nvcuda' is not a namespace|name must be a namespace name\s+using namespace nvcuda",
+        r"uses too much shared data",
+        r"more than one conversion function from [^\n]*\s+function '__half::",
+        advise=_too_old_for_code,
         # Triton compiles for the card that it runs on.
         unless_near=r"Triton",
     ),
-    Signature(
+    signature(
         "device-function-missing",
         Kind.BUILD,
-        (
-            r"no instance of overloaded function '(?P<name>atomic[A-Z]\w+)' matches",
-            *undeclared(
-                r"atomic(?:Add|Sub|Exch|Min|Max|CAS)(?:_block|_system)?|__(?:half|float|bfloat)\d*2(?!8)[a-z]\w+|"
-                r"__(?:half|u?short)_as_\w+|__h(?:max|min|div|neg|abs)\w*"
-            ),
-        ),
         choose_architecture(
             "nvcc has no fitting {name}, most often because an architecture in the list, or the "
             "toolkit, is too old for it",
@@ -214,12 +196,18 @@ SIGNATURES = (
                 "that nvcc compiles the file."
             ),
         ),
+        r"no instance of overloaded function '(?P<name>atomic[A-Z]\w+)' matches",
+        *undeclared(
+            r"atomic(?:Add|Sub|Exch|Min|Max|CAS)(?:_block|_system)?|__(?:half|float|bfloat)\d*2(?!8)[a-z]\w+|"
+            r"__(?:half|u?short)_as_\w+|__h(?:max|min|div|neg|abs)\w*"
+        ),
         vague=True,
     ),
-    Signature(
+    signature(
         "arch-outside-toolkit",
         Kind.WARNING,
-        (r"Added CUDA NVCC flags for:(?P<list>[^\n]{1,600})",),
-        _configured_outside_toolkit,
+        "the configure chose an architecture that nvcc will refuse",
+        r"Added CUDA NVCC flags for:(?P<list>[^\n]{1,600})",
+        advise=_configured_outside_toolkit,
     ),
 )

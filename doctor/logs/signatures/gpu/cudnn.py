@@ -3,15 +3,8 @@
 import re
 
 from doctor.logs.library_advice import onto_loader_path
-from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.forms import (
-    OPTIONAL_LOAD,
-    missing_header,
-    not_found,
-    unlinkable,
-    unloadable,
-    unresolved,
-)
+from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signatures.forms import OPTIONAL_LOAD, missing_header, not_found, unlinkable, unloadable, unresolved
 
 _WHERE = "<CUDNN_DIR> is the directory with include/cudnn.h; a pip wheel has only libcudnn.so.N, so name that file"
 CUDNN = ("cudnn",)
@@ -39,84 +32,73 @@ _NOT_FOUND = Advice(
 )
 
 SIGNATURES = (
-    Signature(
+    signature(
         "cudnn-not-found",
         Kind.BUILD,
-        (
-            *not_found(r"'?(?:lib)?cuDNN[\w.]*"),
-            r"uses cuDNN but I cannot find",
-            r"Paddle needs cudnn to compile",
-            r"CUDA backend requires cuDNN",
-            r"set to NOTFOUND\..{0,600}?\bCUD(?:A_cud)?NN_\w+",
-            *missing_header(r"(?:[\w/]*/)?cudnn\w*\.h"),
-            *unlinkable("cudnn(?:_static)?"),
-            r"Could not find any (?:lib)?cudnn",
-            r"Invalid path to cuDNN",
-            r"(?:cannot find -l|make target '|error: ')CUDNN_\w+-NOTFOUND",
-            r"file (?:failed to open for reading|STRINGS file)[^/]{0,60}\S*cudnn\w*\.h",
-            r"cudnn_home='[^'\n]*' valid=False",
-            r"Please (?:download|install) CUDNN (?:from|using)",
-            r"building (?:package )?cudnn:\S+ failed",
-            r"CMake files: cudnn?\b",
-            r"cmake[/\\]public[/\\]cuda\.cmake:\d+ \(file\): file failed to open",
-        ),
         _NOT_FOUND,
+        *not_found(r"'?(?:lib)?cuDNN[\w.]*"),
+        r"uses cuDNN but I cannot find",
+        r"Paddle needs cudnn to compile",
+        r"CUDA backend requires cuDNN",
+        r"set to NOTFOUND\..{0,600}?\bCUD(?:A_cud)?NN_\w+",
+        *missing_header(r"(?:[\w/]*/)?cudnn\w*\.h"),
+        *unlinkable("cudnn(?:_static)?"),
+        r"Could not find any (?:lib)?cudnn",
+        r"Invalid path to cuDNN",
+        r"(?:cannot find -l|make target '|error: ')CUDNN_\w+-NOTFOUND",
+        r"file (?:failed to open for reading|STRINGS file)[^/]{0,60}\S*cudnn\w*\.h",
+        r"cudnn_home='[^'\n]*' valid=False",
+        r"Please (?:download|install) CUDNN (?:from|using)",
+        r"building (?:package )?cudnn:\S+ failed",
+        r"CMake files: cudnn?\b",
+        r"cmake[/\\]public[/\\]cuda\.cmake:\d+ \(file\): file failed to open",
     ),
-    Signature(
+    signature(
         "cudnn-not-linked",
         Kind.BUILD,
-        unresolved(r"cudnn[A-Z]\w+(?![\w(<:])"),
-        Advice(
-            "the cuDNN library that is linked lacks {name}, or none is linked",
-            "Give the header and the library file of one and the same cuDNN, and rebuild from clean.",
-            (
-                "if only a few names are missing, an older cuDNN comes first, or two copies are mixed; if all are, "
-                "-lcudnn is not on the link line",
-            ),
-            remedy="cudnn",
-            wants=CUDNN,
-        ),
+        "the cuDNN library that is linked lacks {name}, or none is linked",
+        *unresolved(r"cudnn[A-Z]\w+(?![\w(<:])"),
+        help="Give the header and the library file of one and the same cuDNN, and rebuild from clean.",
+        note="if only a few names are missing, an older cuDNN comes first, or two copies are mixed; if all are, "
+        "-lcudnn is not on the link line",
+        remedy="cudnn",
+        wants=CUDNN,
     ),
-    Signature(
+    signature(
         "cudnn-not-loaded",
         Kind.BINARY,
-        (
-            *unloadable(r"cudnn\w*"),
-            r"Unable to load any of \{(?P<name>libcudnn[\w.]*)",
-            r"Cannot load (?P<name>cudnn) shared library",
-            r"dynamic library \((?P<name>(?:lib)?cudnn[\w.]*)\) that Paddle depends on",
-            r"(?P<name>libcudnn) \(R\d\) not found in library path",
-            r"Error loading (?P<name>cudnn\w+\.dll)",
-            r"Cannot (?:load|compile with) (?P<name>cuDNN)\b",
-        ),
-        _not_loaded,
+        "the loader cannot find cuDNN",
+        *unloadable(r"cudnn\w*"),
+        r"Unable to load any of \{(?P<name>libcudnn[\w.]*)",
+        r"Cannot load (?P<name>cudnn) shared library",
+        r"dynamic library \((?P<name>(?:lib)?cudnn[\w.]*)\) that Paddle depends on",
+        r"(?P<name>libcudnn) \(R\d\) not found in library path",
+        r"Error loading (?P<name>cudnn\w+\.dll)",
+        r"Cannot (?:load|compile with) (?P<name>cuDNN)\b",
+        advise=_not_loaded,
         unless=OPTIONAL_LOAD,
     ),
-    Signature(
+    signature(
         "cudnn-skipped",
         Kind.WARNING,
-        (
-            r"Could NOT find CUDNN",
-            r"Cannot find cuDNN library",
-            r"cuDNN\s+: Not found",
-            r"cuDNN (?:V[\d.]+ OR GREATER |library |was )?not found",
-            r"Not (?:compiling|building) with cuDNN",
-            r"Option WITH_CUDNN is enabled but corresponding dependency",
-            r"Found cuDNN, but (?:we failed|it looks like the wrong version)",
-            r"Warning: cuDNN is not (?:enabled|available)",
-            r"cudnn\s+: No\s+-> ",
-            r"Cannot locate NVIDIA cuDNN",
-        ),
         _NOT_FOUND._replace(title="the build did not find cuDNN and goes on without it"),
+        r"Could NOT find CUDNN",
+        r"Cannot find cuDNN library",
+        r"cuDNN\s+: Not found",
+        r"cuDNN (?:V[\d.]+ OR GREATER |library |was )?not found",
+        r"Not (?:compiling|building) with cuDNN",
+        r"Option WITH_CUDNN is enabled but corresponding dependency",
+        r"Found cuDNN, but (?:we failed|it looks like the wrong version)",
+        r"Warning: cuDNN is not (?:enabled|available)",
+        r"cudnn\s+: No\s+-> ",
+        r"Cannot locate NVIDIA cuDNN",
         unless_near=r"USE_CUDNN is set to 0",
     ),
-    Signature(
+    signature(
         "cudnn-older-than-built",
         Kind.WARNING,
-        (r"but CUDNN version in your machine is (?P<loaded>\d[\d.]*\d)",),
-        Advice(
-            "Paddle was built with another cuDNN than the {loaded} that it loads",
-            "Put the matching cuDNN first on LD_LIBRARY_PATH, or rebuild against this one.",
-        ),
+        "Paddle was built with another cuDNN than the {loaded} that it loads",
+        r"but CUDNN version in your machine is (?P<loaded>\d[\d.]*\d)",
+        help="Put the matching cuDNN first on LD_LIBRARY_PATH, or rebuild against this one.",
     ),
 )

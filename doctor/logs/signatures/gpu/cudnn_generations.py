@@ -2,11 +2,8 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.forms import (
-    missing_header,
-    undeclared,
-)
+from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signatures.forms import missing_header, undeclared
 from doctor.logs.signatures.gpu.cudnn import CUDNN
 
 # Names by the release that removed them, and by the one that brought them.
@@ -77,70 +74,75 @@ def _version_unread(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature("cudnn-api-removed", Kind.BUILD, undeclared("|".join(_GONE_IN.values())), _removed),
-    Signature("cudnn-api-too-new", Kind.BUILD, (*undeclared(_NEW), *missing_header(_NEW)), _not_yet),
-    Signature(
+    signature(
+        "cudnn-api-removed",
+        Kind.BUILD,
+        "the code uses a name that this cuDNN removed",
+        *undeclared("|".join(_GONE_IN.values())),
+        advise=_removed,
+    ),
+    signature(
+        "cudnn-api-too-new",
+        Kind.BUILD,
+        "the code uses a name from a newer cuDNN",
+        *undeclared(_NEW),
+        *missing_header(_NEW),
+        advise=_not_yet,
+    ),
+    signature(
         "cudnn-api-changed",
         Kind.BUILD,
-        (
-            r"too (?:few|many) arguments to function \S{1,8}cudnnStatus_t (?P<name>cudnn\w+)",
-            r"no matching function for call to '(?P<name>cudnn\w+)",
-            r"cudnn\.hpp\(\d+\): error\s?: (?:too few arguments|argument of type)",
-            r"cudnn\w*\.(?:h|hpp|cpp|cc|cu)[:(\d)]+ error\s?: (?:too (?:few|many) arguments|argument of type)",
-            r"cannot convert '[^\n]*' to 'cudnn\w+'[^\n]* for argument",
-            r"'(?P<name>cudnn\w+)': function does not take \d+ arguments",
-            r"too (?:few|many) arguments to function '(?P<name>cudnn[GS]et\w+)'",
-            r"argument of type '(?:cudnn\w+|[^\n']*)' is incompatible with parameter of type 'cudnn\w+",
-            r"argument of type 'cudnn\w+' is incompatible",
-        ),
-        Advice(
-            "the code was written for another generation of cuDNN, whose functions took other arguments",
-            "Build against the cuDNN version of the code's time (usually an older cuDNN), or take the cudnn "
-            "files of a newer release of it. Or do without cuDNN (USE_CUDNN off).",
-            remedy="cudnn off",
-            wants=CUDNN,
-        ),
+        "the code was written for another generation of cuDNN, whose functions took other arguments",
+        r"too (?:few|many) arguments to function \S{1,8}cudnnStatus_t (?P<name>cudnn\w+)",
+        r"no matching function for call to '(?P<name>cudnn\w+)",
+        r"cudnn\.hpp\(\d+\): error\s?: (?:too few arguments|argument of type)",
+        r"cudnn\w*\.(?:h|hpp|cpp|cc|cu)[:(\d)]+ error\s?: (?:too (?:few|many) arguments|argument of type)",
+        r"cannot convert '[^\n]*' to 'cudnn\w+'[^\n]* for argument",
+        r"'(?P<name>cudnn\w+)': function does not take \d+ arguments",
+        r"too (?:few|many) arguments to function '(?P<name>cudnn[GS]et\w+)'",
+        r"argument of type '(?:cudnn\w+|[^\n']*)' is incompatible with parameter of type 'cudnn\w+",
+        r"argument of type 'cudnn\w+' is incompatible",
+        help="Build against the cuDNN version of the code's time (usually an older cuDNN), or take the cudnn files of "
+        "a newer release of it. Or do without cuDNN (USE_CUDNN off).",
+        remedy="cudnn off",
+        wants=CUDNN,
     ),
-    Signature(
+    signature(
         "cudnn-version-unread",
         Kind.BUILD,
-        (
-            r"Found cuDNN: (?:v\?|v\.\.|ver\. \?\?\?).{0,600}?CMake Error",
-            r"cuDNN version >3 is required",
-            r"Could NOT find CUDNN: Found unsuitable version '(?:\.\.|\?*)'",
-            r"Current cuDNN version is v\.",
-            r"if given arguments: 'VERSION_LESS' '[5-7]'",
-            r"Cannot find line containing 'define CUDNN_MAJOR'",
-        ),
-        _version_unread,
+        "the build looks for cuDNN's version in cudnn.h, which cuDNN 8 left",
+        r"Found cuDNN: (?:v\?|v\.\.|ver\. \?\?\?).{0,600}?CMake Error",
+        r"cuDNN version >3 is required",
+        r"Could NOT find CUDNN: Found unsuitable version '(?:\.\.|\?*)'",
+        r"Current cuDNN version is v\.",
+        r"if given arguments: 'VERSION_LESS' '[5-7]'",
+        r"Cannot find line containing 'define CUDNN_MAJOR'",
+        advise=_version_unread,
     ),
-    Signature(
+    signature(
         "cudnn-too-old",
         Kind.BUILD,
-        (
-            r"(?:requires|needs) cuDNN[\s-](?:>= )?v?(?P<needs>\d+(?:\.\d+)?) (?:and above|or above|or (?:newer|"
-            r"higher|later)|to compile)",
-            r"Could NOT find CUDNN: Found unsuitable version '\d[\d.]*', but required is at least '(?P<needs>[\d.]+)",
-            r"cuDNN (?:version )?(?:>=\s?)?v?(?P<needs>\d+(?:\.\d+)?)(?:\+| or (?:newer|later|higher|above))? is "
-            r"required",
-            r"(?:requires|needs) (?:at least cuDNN|cuDNN >=)\s?v?(?P<needs>\d+(?:\.\d+)?)",
-            r"CuDNN v\d+ found, but need at least CuDNN v(?P<needs>\d+)",
-        ),
-        _refused,
+        "the project needs a newer cuDNN",
+        r"(?:requires|needs) cuDNN[\s-](?:>= )?v?(?P<needs>\d+(?:\.\d+)?) (?:and above|or above|or (?:newer|"
+        r"higher|later)|to compile)",
+        r"Could NOT find CUDNN: Found unsuitable version '\d[\d.]*', but required is at least '(?P<needs>[\d.]+)",
+        r"cuDNN (?:version )?(?:>=\s?)?v?(?P<needs>\d+(?:\.\d+)?)(?:\+| or (?:newer|later|higher|above))? is "
+        r"required",
+        r"(?:requires|needs) (?:at least cuDNN|cuDNN >=)\s?v?(?P<needs>\d+(?:\.\d+)?)",
+        r"CuDNN v\d+ found, but need at least CuDNN v(?P<needs>\d+)",
+        advise=_refused,
         unless=r"warning|^--(?! Could NOT)",
     ),
-    Signature(
+    signature(
         "cudnn-api-differs",
         Kind.BUILD,
-        undeclared(rf"{_LIBRARY_NAMES}(?!\w*(?:CHECK|CALL|ENFORCE|ASSERT))\w+"),
-        Advice(
-            "the cuDNN headers lack {name}: the code is probably for another generation of cuDNN",
-            "This cuDNN is too old or too new: build against the cuDNN version that the project names. Or do "
-            "without cuDNN.",
-            ("in code of your own, check the spelling and the #include first",),
-            remedy="cudnn off",
-            wants=CUDNN,
-        ),
+        "the cuDNN headers lack {name}: the code is probably for another generation of cuDNN",
+        *undeclared(rf"{_LIBRARY_NAMES}(?!\w*(?:CHECK|CALL|ENFORCE|ASSERT))\w+"),
+        help="This cuDNN is too old or too new: build against the cuDNN version that the project names. Or do without "
+        "cuDNN.",
+        note="in code of your own, check the spelling and the #include first",
+        remedy="cudnn off",
+        wants=CUDNN,
         vague=True,
     ),
 )

@@ -1,12 +1,7 @@
 """The NVIDIA driver: too old for the build, absent, or needed where there is none."""
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.forms import (
-    OPTIONAL_LOAD,
-    cuda_error,
-    unlinkable,
-    unresolved,
-)
+from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signatures.forms import OPTIONAL_LOAD, cuda_error, unlinkable, unresolved
 from probes import releases
 
 _COMPARE = 'the "CUDA Version" of nvidia-smi is the newest that the driver runs; `nvcc --version` is the toolkit\'s'
@@ -37,171 +32,142 @@ def _too_old(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "driver-video-library-missing",
         Kind.BINARY,
-        (r"Cannot load (?P<name>libnv(?:idia-encode|cuvid)\.so[.\d]*\d|nvEncodeAPI64\.dll|nvcuvid\.dll)",),
-        Advice(
-            "the loader cannot find {name}, which is part of the driver",
-            "Install the driver's encode and decode libraries; in a container, add video to "
-            "NVIDIA_DRIVER_CAPABILITIES.",
-        ),
+        "the loader cannot find {name}, which is part of the driver",
+        r"Cannot load (?P<name>libnv(?:idia-encode|cuvid)\.so[.\d]*\d|nvEncodeAPI64\.dll|nvcuvid\.dll)",
+        help="Install the driver's encode and decode libraries; in a container, add video to "
+        "NVIDIA_DRIVER_CAPABILITIES.",
     ),
-    Signature(
+    signature(
         "driver-too-old",
         Kind.BINARY,
-        (
-            r"driver version is insufficient for CUDA runtime",
-            r"cudaErrorInsufficientDriver",
-            r"NVIDIA driver on your system is too old(?: \(found version (?P<found>\d{4,5})\))?",
-            r"PTX was compiled with an unsupported toolchain",
-            r"CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
-            r"cudaErrorUnsupportedPtxVersion",
-            r"API call is not supported in the installed CUDA driver",
-            r"unsatisfied condition: cuda>=(?P<needs>\d+\.\d+)",
-            *cuda_error(35, 222),
-            r"CUDA_ERROR_(?:INSUFFICIENT_DRIVER|CALL_REQUIRES_NEWER_DRIVER)",
-            r"Insufficient (?:CUDA )?driver",
-            r"(?:CUDA|NVIDIA) driver (?:version )?is (?:too old|older than)",
-            r"Driver does not support the required nvenc API",
-            r"usually caused by stale driver version",
-            r"unsupported CUDA version: driver [\d.]+ < image (?P<needs>[\d.]+)",
-            r"sign of a too old driver",
-            r"requires minor version compatibility, which is not",
-            r"Minimum required Nvidia driver",
-            r"__cuda\[version='>=",
-            r"optixInit\(\)[^\n]*(?:7801|Unsupported ABI|OPTIX_ERROR_UNSUPPORTED_ABI)",
-            r"not supported with this CUDA driver/runtime version",
-            r"Outdated or broken NVIDIA driver",
-            r"lib(?:cuda|nvidia-ml)\.so[\d.]*: undefined symbol",
-            r"Error: \S+ undefined symbol: cu(?:TensorMap|GetProcAddress|LaunchKernelEx)",
-            r"Function cu[A-Z]\w+ not found",
-            r"entry point cu\w+ could not be located in[^\n]*nvcuda",
-        ),
-        _too_old,
+        "the driver is too old for the CUDA version of the build",
+        r"driver version is insufficient for CUDA runtime",
+        r"cudaErrorInsufficientDriver",
+        r"NVIDIA driver on your system is too old(?: \(found version (?P<found>\d{4,5})\))?",
+        r"PTX was compiled with an unsupported toolchain",
+        r"CUDA_ERROR_UNSUPPORTED_PTX_VERSION",
+        r"cudaErrorUnsupportedPtxVersion",
+        r"API call is not supported in the installed CUDA driver",
+        r"unsatisfied condition: cuda>=(?P<needs>\d+\.\d+)",
+        *cuda_error(35, 222),
+        r"CUDA_ERROR_(?:INSUFFICIENT_DRIVER|CALL_REQUIRES_NEWER_DRIVER)",
+        r"Insufficient (?:CUDA )?driver",
+        r"(?:CUDA|NVIDIA) driver (?:version )?is (?:too old|older than)",
+        r"Driver does not support the required nvenc API",
+        r"usually caused by stale driver version",
+        r"unsupported CUDA version: driver [\d.]+ < image (?P<needs>[\d.]+)",
+        r"sign of a too old driver",
+        r"requires minor version compatibility, which is not",
+        r"Minimum required Nvidia driver",
+        r"__cuda\[version='>=",
+        r"optixInit\(\)[^\n]*(?:7801|Unsupported ABI|OPTIX_ERROR_UNSUPPORTED_ABI)",
+        r"not supported with this CUDA driver/runtime version",
+        r"Outdated or broken NVIDIA driver",
+        r"lib(?:cuda|nvidia-ml)\.so[\d.]*: undefined symbol",
+        r"Error: \S+ undefined symbol: cu(?:TensorMap|GetProcAddress|LaunchKernelEx)",
+        r"Function cu[A-Z]\w+ not found",
+        r"entry point cu\w+ could not be located in[^\n]*nvcuda",
+        advise=_too_old,
         unless_near=r"Driver 0\.0\b",
     ),
-    Signature(
+    signature(
         "libcuda-not-linkable",
         Kind.BUILD,
-        (
-            *unlinkable("cuda|nvidia-ml"),
-            r"libcuda\.so\.1, needed by",
-            r"set to NOTFOUND\..{0,900}?\bCUDA_CUDA_LIB",
-            r"links to(?::| target) '?CUDA::(?:cuda_driver|nvml)",
-            r"undefined reference to 'cu(?:Init|Mem|Ctx|Device|Module|Get|Launch|Stream|TensorMap|Func|Event|Link|"
-            r"Array|Pointer)\w*",
-            r"(?:make target|error:) '\S*libcuda\.so[.\d]*', needed by",
-            *unresolved(
-                r"cu(?:Init|GetError(?:String|Name)|DriverGetVersion|LaunchKernel|ModuleLoad\w*|TensorMap\w+)\b"
-            ),
-            r"libcuda\.so cannot found",
-            r"(?:cannot find -l|make target '|error: ')CUDA_(?:CUDA|cuda_driver)_LIBRARY-NOTFOUND",
-            r"'-lcuda'[^\n]*returned non-zero",
-        ),
-        Advice(
-            "the driver's library (libcuda) is not there to link against, as in a container build",
-            "Link against the toolkit's stub: add <CUDA_DIR>/lib64/stubs to LIBRARY_PATH, and -lcuda to the link line. "
-            "If libcuda.so.1 is asked for, link that name to the stub in a scratch directory and pass it "
-            "with -Wl,-rpath-link.",
-            (
-                "where a driver is installed, its libcuda.so symlink may be missing: run ldconfig, or make the link",
-                "never leave the stub on LD_LIBRARY_PATH or in an rpath: at run time the real driver must load",
-            ),
+        "the driver's library (libcuda) is not there to link against, as in a container build",
+        *unlinkable("cuda|nvidia-ml"),
+        r"libcuda\.so\.1, needed by",
+        r"set to NOTFOUND\..{0,900}?\bCUDA_CUDA_LIB",
+        r"links to(?::| target) '?CUDA::(?:cuda_driver|nvml)",
+        r"undefined reference to 'cu(?:Init|Mem|Ctx|Device|Module|Get|Launch|Stream|TensorMap|Func|Event|Link|"
+        r"Array|Pointer)\w*",
+        r"(?:make target|error:) '\S*libcuda\.so[.\d]*', needed by",
+        *unresolved(r"cu(?:Init|GetError(?:String|Name)|DriverGetVersion|LaunchKernel|ModuleLoad\w*|TensorMap\w+)\b"),
+        r"libcuda\.so cannot found",
+        r"(?:cannot find -l|make target '|error: ')CUDA_(?:CUDA|cuda_driver)_LIBRARY-NOTFOUND",
+        r"'-lcuda'[^\n]*returned non-zero",
+        help="Link against the toolkit's stub: add <CUDA_DIR>/lib64/stubs to LIBRARY_PATH, and -lcuda to the link "
+        "line. If libcuda.so.1 is asked for, link that name to the stub in a scratch directory and pass it with "
+        "-Wl,-rpath-link.",
+        note=(
+            "where a driver is installed, its libcuda.so symlink may be missing: run ldconfig, or make the link",
+            "never leave the stub on LD_LIBRARY_PATH or in an rpath: at run time the real driver must load",
         ),
     ),
-    Signature(
+    signature(
         "stub-loaded",
         Kind.BINARY,
-        (
-            r"CUDA driver is a stub library",
-            r"CUDA_ERROR_STUB_LIBRARY",
-            r"cudaErrorStubLibrary",
-            r"You should always run with libnvidia-ml\.so",
-            r"CUDA error:? 34\b",
-            r"libcuda reported version is: Invalid argument[^\n]*got '1'",
-            r"Error 34: CUDA driver",
-            r"cuInit: UNKNOWN ERROR \((?:34|-1)\)",
-        ),
-        Advice(
-            "the toolkit's stub libcuda was loaded in place of the driver",
-            "Take the stubs directory off LD_LIBRARY_PATH and out of the rpath (`readelf -d`); it is for linking only.",
-        ),
+        "the toolkit's stub libcuda was loaded in place of the driver",
+        r"CUDA driver is a stub library",
+        r"CUDA_ERROR_STUB_LIBRARY",
+        r"cudaErrorStubLibrary",
+        r"You should always run with libnvidia-ml\.so",
+        r"CUDA error:? 34\b",
+        r"libcuda reported version is: Invalid argument[^\n]*got '1'",
+        r"Error 34: CUDA driver",
+        r"cuInit: UNKNOWN ERROR \((?:34|-1)\)",
+        help="Take the stubs directory off LD_LIBRARY_PATH and out of the rpath (`readelf -d`); it is for linking "
+        "only.",
     ),
-    Signature(
+    signature(
         "driver-older-than-ptxas",
         Kind.WARNING,
-        (r"driver's CUDA version is [\d.]+ which is older than the (?:ptxas|PTX compiler)",),
-        Advice(
-            "the driver is older than the toolkit, so XLA compiles more slowly",
-            "Update the driver, or use an older toolkit.",
-        ),
+        "the driver is older than the toolkit, so XLA compiles more slowly",
+        r"driver's CUDA version is [\d.]+ which is older than the (?:ptxas|PTX compiler)",
+        help="Update the driver, or use an older toolkit.",
     ),
-    Signature(
+    signature(
         "driver-library-differs",
         Kind.BINARY,
-        (
-            r"system has unsupported display driver / cuda driver combination",
-            r"forward compatibility was attempted on non supported HW",
-            r"CUDA_ERROR_(?:SYSTEM_DRIVER_MISMATCH|COMPAT_NOT_SUPPORTED_ON_DEVICE)",
-        ),
-        Advice(
-            "the libcuda that is loaded does not belong to the host driver: usually it is the image's cuda-compat copy",
-            "Take the toolkit's compat directory off LD_LIBRARY_PATH and out of ldconfig. If the host driver is "
-            "then too old, update the driver, or use an image for an older CUDA.",
-            ("if nvidia-smi fails on the host too, the driver was updated while running: reboot",),
-        ),
+        "the libcuda that is loaded does not belong to the host driver: usually it is the image's cuda-compat copy",
+        r"system has unsupported display driver / cuda driver combination",
+        r"forward compatibility was attempted on non supported HW",
+        r"CUDA_ERROR_(?:SYSTEM_DRIVER_MISMATCH|COMPAT_NOT_SUPPORTED_ON_DEVICE)",
+        help="Take the toolkit's compat directory off LD_LIBRARY_PATH and out of ldconfig. If the host driver is then "
+        "too old, update the driver, or use an image for an older CUDA.",
+        note="if nvidia-smi fails on the host too, the driver was updated while running: reboot",
     ),
-    Signature(
+    signature(
         "driver-inside-image",
         Kind.BINARY,
-        (r"nvidia-container-cli: mount error[^\n]*(?:\n[^\n]*)?file exists",),
-        Advice(
-            "the image has driver libraries baked in, where the runtime mounts the host's",
-            "Remove libcuda and libnvidia-* from the image, and install no driver in it.",
-        ),
+        "the image has driver libraries baked in, where the runtime mounts the host's",
+        r"nvidia-container-cli: mount error[^\n]*(?:\n[^\n]*)?file exists",
+        help="Remove libcuda and libnvidia-* from the image, and install no driver in it.",
     ),
-    Signature(
+    signature(
         "driver-not-loaded",
         Kind.RUNTIME,
-        (
-            r"Driver/library version mismatch",
-            r"kernel version [\d.]+ does not match DSO version",
-        ),
-        Advice(
-            "the driver's libraries do not match its loaded kernel module",
-            "Reboot after a driver update, or reload the nvidia kernel modules. If it stays, remove the second driver.",
-        ),
+        "the driver's libraries do not match its loaded kernel module",
+        r"Driver/library version mismatch",
+        r"kernel version [\d.]+ does not match DSO version",
+        help="Reboot after a driver update, or reload the nvidia kernel modules. If it stays, remove the second "
+        "driver.",
     ),
-    Signature(
+    signature(
         "driver-missing-in-build",
         Kind.BINARY,
-        _NO_DRIVER_LIBRARY,
-        Advice(
-            "a build step runs a program that needs the driver's library (libcuda), and the loader finds none",
-            "Run that step later, where the NVIDIA driver is: `docker build` has none. For that one step, the "
-            "toolkit's stub linked as libcuda.so.1 will do.",
-            ("never leave the stub on LD_LIBRARY_PATH; under WSL, the real library is in /usr/lib/wsl/lib",),
-        ),
+        "a build step runs a program that needs the driver's library (libcuda), and the loader finds none",
+        *_NO_DRIVER_LIBRARY,
+        help="Run that step later, where the NVIDIA driver is: `docker build` has none. For that one step, the "
+        "toolkit's stub linked as libcuda.so.1 will do.",
+        note="never leave the stub on LD_LIBRARY_PATH; under WSL, the real library is in /usr/lib/wsl/lib",
         only_near=(
             r"\bmake(?:\[\d+\])?: |ninja: |(?-i:FAILED: )|setup\.py|bazel|docker build|Dockerfile|did not complete "
             r"successfully"
         ),
         unless=OPTIONAL_LOAD,
     ),
-    Signature(
+    signature(
         "driver-missing",
         Kind.RUNTIME,
-        (
-            *_NO_DRIVER_LIBRARY,
-            r"libcuda\.so[.\d]* => not found",
-        ),
-        Advice(
-            "the program needs the NVIDIA driver's library (libcuda), and the loader finds none",
-            "Install the NVIDIA driver, or start the container with --gpus all (Singularity: --nv). If it is "
-            "installed, add its directory to LD_LIBRARY_PATH (WSL: /usr/lib/wsl/lib).",
-            ("never put the toolkit's stub there; a machine with no NVIDIA GPU needs the program's CPU package",),
-        ),
+        "the program needs the NVIDIA driver's library (libcuda), and the loader finds none",
+        *_NO_DRIVER_LIBRARY,
+        r"libcuda\.so[.\d]* => not found",
+        help="Install the NVIDIA driver, or start the container with --gpus all (Singularity: --nv). If it is "
+        "installed, add its directory to LD_LIBRARY_PATH (WSL: /usr/lib/wsl/lib).",
+        note="never put the toolkit's stub there; a machine with no NVIDIA GPU needs the program's CPU package",
         unless=rf"{OPTIONAL_LOAD}|nvidia-container",
     ),
 )

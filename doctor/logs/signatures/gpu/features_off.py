@@ -1,6 +1,6 @@
 """Caffe, PyTorch and Paddle, asked at run time for something that they were built without."""
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import missing_header, unlinkable
 
 
@@ -24,24 +24,17 @@ def _paddle(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "caffe-without-nccl",
         Kind.BINARY,
-        (
-            r"rebuild with USE_NCCL",
-            r"USE_NCCL(?: := 1)? must be specified for multi-GPU",
-            r"has no attribute 'new_uid'",
-        ),
         built_without("caffe", "Caffe", "nccl", "NCCL"),
+        r"rebuild with USE_NCCL",
+        r"USE_NCCL(?: := 1)? must be specified for multi-GPU",
+        r"has no attribute 'new_uid'",
     ),
-    Signature(
+    signature(
         "caffe-without-cuda",
         Kind.BINARY,
-        (
-            r"Cannot use GPU in CPU-only Caffe",
-            r"CPU-only Mode: cannot make GPU call",
-            r"\] CPU-only Mode$",
-        ),
         built_without(
             "caffe",
             "Caffe",
@@ -50,39 +43,32 @@ SIGNATURES = (
             "Caffe also falls back to CPU_ONLY when it finds no toolkit",
             "to run without a GPU, set solver_mode: CPU or call set_mode_cpu()",
         ),
+        r"Cannot use GPU in CPU-only Caffe",
+        r"CPU-only Mode: cannot make GPU call",
+        r"\] CPU-only Mode$",
     ),
-    Signature(
+    signature(
         "caffe-without-cudnn",
         Kind.BINARY,
-        (r"Layer \S+ has unknown engine",),
         built_without("caffe", "Caffe", "cudnn", "cuDNN", "or take `engine: CUDNN` out of the prototxt"),
+        r"Layer \S+ has unknown engine",
     ),
-    Signature(
+    signature(
         "caffe-without-part",
         Kind.BINARY,
-        (r"Unknown layer type: (?P<name>Python)\b", r"requires (?P<name>OpenCV); compile with USE_OPENCV"),
-        lambda seen: Advice(
+        "this Caffe was built without Python layers or OpenCV",
+        r"Unknown layer type: (?P<name>Python)\b",
+        r"requires (?P<name>OpenCV); compile with USE_OPENCV",
+        advise=lambda seen: Advice(
             f"this Caffe was built without {seen.value('name')}",
             "Rebuild it with the option on (in Makefile.config: WITH_PYTHON_LAYER or USE_OPENCV).",
             flags=("-DBUILD_python_layer=ON",) if seen.value("name").lower() == "python" else ("-DUSE_OPENCV=ON",),
             project="caffe",
         ),
     ),
-    Signature(
+    signature(
         "torch-without-cuda",
         Kind.BINARY,
-        (
-            r"Torch not compiled with CUDA",
-            r"PyTorch is not linked with support for cuda",
-            r"Cannot initialize CUDA without ATen_cuda",
-            r"torch\._C' has no attribute '_cuda_(?:setDevice|getDevice)",
-            r"PyTorch (?:was |is )?(?:not (?:compiled|built) with|(?:compiled|built) without) CUDA",
-            r"Could not run 'aten::(?:empty_strided|empty\.memory_format)' with arguments from the 'CUDA' backend",
-            r"Error: type torch\.cuda\.\w+ not available",
-            r"torch\.version\.cuda\.split.{0,200}?'NoneType' object",
-            *unlinkable("c10_cuda|torch_cuda"),
-            *missing_header(r"c10/cuda/impl/cuda_cmake_macros\.h"),
-        ),
         built_without(
             "pytorch",
             "PyTorch",
@@ -92,82 +78,81 @@ SIGNATURES = (
             "(--index-url)",
             "a C++ program gets this when the linker drops torch_cuda: link with -Wl,--no-as-needed",
         ),
+        r"Torch not compiled with CUDA",
+        r"PyTorch is not linked with support for cuda",
+        r"Cannot initialize CUDA without ATen_cuda",
+        r"torch\._C' has no attribute '_cuda_(?:setDevice|getDevice)",
+        r"PyTorch (?:was |is )?(?:not (?:compiled|built) with|(?:compiled|built) without) CUDA",
+        r"Could not run 'aten::(?:empty_strided|empty\.memory_format)' with arguments from the 'CUDA' backend",
+        r"Error: type torch\.cuda\.\w+ not available",
+        r"torch\.version\.cuda\.split.{0,200}?'NoneType' object",
+        *unlinkable("c10_cuda|torch_cuda"),
+        *missing_header(r"c10/cuda/impl/cuda_cmake_macros\.h"),
         unless=r"warn",
     ),
-    Signature(
+    signature(
         "torch-without-backend",
         Kind.BINARY,
-        (
-            r"Distributed package doesn't have (?P<backend>NCCL|MPI)",
-            r"c10d (?:was )?not compiled with (?:the )?(?P<backend>NCCL|MPI)",
-            r"timeout for (?P<backend>nccl) backend, but NCCL support is not compiled",
-        ),
-        _torch_backend,
+        "this PyTorch was built without NCCL or MPI",
+        r"Distributed package doesn't have (?P<backend>NCCL|MPI)",
+        r"c10d (?:was )?not compiled with (?:the )?(?P<backend>NCCL|MPI)",
+        r"timeout for (?P<backend>nccl) backend, but NCCL support is not compiled",
+        advise=_torch_backend,
     ),
-    Signature(
+    signature(
         "torch-without-distributed",
         Kind.BINARY,
-        (
-            r"torch\.distributed' has no attribute '(?:init_process_group|is_initialized|ReduceOp|group|get_rank)'",
-            r"No module named 'torch\._C\._distributed_c10d",
-            r"torch\._C' has no attribute '_c10d_init",
-            r"Error: torch\.distributed is not available",
-            r"cannot import name '(?:ProcessGroup|ReduceOp|Store|init_process_group)' from 'torch\.distributed'",
-        ),
         built_without("pytorch", "PyTorch", "distributed", "torch.distributed"),
+        r"torch\.distributed' has no attribute '(?:init_process_group|is_initialized|ReduceOp|group|get_rank)'",
+        r"No module named 'torch\._C\._distributed_c10d",
+        r"torch\._C' has no attribute '_c10d_init",
+        r"Error: torch\.distributed is not available",
+        r"cannot import name '(?:ProcessGroup|ReduceOp|Store|init_process_group)' from 'torch\.distributed'",
     ),
-    Signature(
+    signature(
         "torch-without-library",
         Kind.BINARY,
-        (
-            r"(?P<name>MAGMA|LAPACK) library not found in compilation",
-            r"requires compiling PyTorch with (?P<name>MAGMA|LAPACK)",
-            r"ATen not compiled with (?P<name>MKL|cuDNN)\b",
-            r"PyTorch was compiled without (?P<name>NumPy) support",
-            r"PyTorch was buil[dt] without (?P<name>libuv) support",
-        ),
-        Advice(
-            "this PyTorch was built without {name}",
-            "Install {name} where the build finds it, and rebuild from clean; or use an official package.",
-        ),
+        "this PyTorch was built without {name}",
+        r"(?P<name>MAGMA|LAPACK) library not found in compilation",
+        r"requires compiling PyTorch with (?P<name>MAGMA|LAPACK)",
+        r"ATen not compiled with (?P<name>MKL|cuDNN)\b",
+        r"PyTorch was compiled without (?P<name>NumPy) support",
+        r"PyTorch was buil[dt] without (?P<name>libuv) support",
+        help="Install {name} where the build finds it, and rebuild from clean; or use an official package.",
     ),
-    Signature(
+    signature(
         "paddle-without-gpu",
         Kind.BINARY,
-        (
-            r"Cannot use GPU because you have installed CPU version",
-            r"while you are using paddlepaddle cpu version",
-            r"Paddle(?:Paddle)? (?:is not|should|isn't) compiled? with (?P<feature>CUDA|GPU|NCCL)",
-            r"recompile or reinstall Paddle with (?P<feature>GPU|CUDA|NCCL)",
-            r"CUDAPlace is not supported in CPU only",
-            r"re-?compile with WITH_(?P<feature>GPU|NCCL)",
-            r"Please compile with gpu to EnableGpu",
-            r"Cannot use (?P<feature>GPU|CUDAPlace)[^\n]*CPU (?:only|version)",
-            r"not (?:been )?compiled with (?P<feature>CUDA|GPU|NCCL)[^\n]*paddle",
-            r"(?:core|libpaddle)\w*' has no attribute '(?:get_)?(?P<feature>NCCL|CUDA)\w+",
-            r"please compile inference lib with (?P<feature>GPU)",
-        ),
-        _paddle,
+        "this Paddle was built without CUDA or NCCL",
+        r"Cannot use GPU because you have installed CPU version",
+        r"while you are using paddlepaddle cpu version",
+        r"Paddle(?:Paddle)? (?:is not|should|isn't) compiled? with (?P<feature>CUDA|GPU|NCCL)",
+        r"recompile or reinstall Paddle with (?P<feature>GPU|CUDA|NCCL)",
+        r"CUDAPlace is not supported in CPU only",
+        r"re-?compile with WITH_(?P<feature>GPU|NCCL)",
+        r"Please compile with gpu to EnableGpu",
+        r"Cannot use (?P<feature>GPU|CUDAPlace)[^\n]*CPU (?:only|version)",
+        r"not (?:been )?compiled with (?P<feature>CUDA|GPU|NCCL)[^\n]*paddle",
+        r"(?:core|libpaddle)\w*' has no attribute '(?:get_)?(?P<feature>NCCL|CUDA)\w+",
+        r"please compile inference lib with (?P<feature>GPU)",
+        advise=_paddle,
     ),
-    Signature(
+    signature(
         "caffe-without-database",
         Kind.BINARY,
-        (r"\] Unknown database backend",),
-        Advice(
-            "this Caffe was built without LMDB or LevelDB, whichever the data layer names",
-            "Rebuild it with both on.",
-            flags=("-DUSE_LMDB=ON", "-DUSE_LEVELDB=ON"),
-            project="caffe",
-        ),
+        "this Caffe was built without LMDB or LevelDB, whichever the data layer names",
+        r"\] Unknown database backend",
+        help="Rebuild it with both on.",
+        flags=("-DUSE_LMDB=ON", "-DUSE_LEVELDB=ON"),
+        project="caffe",
     ),
-    Signature(
+    signature(
         "caffe-layer-unknown",
         Kind.BINARY,
-        (r"Unknown layer type: (?!Python)(?P<name>\w+)", r"'caffe\.\w+Parameter' has no field named '(?P<name>\w+)'"),
-        Advice(
-            "this Caffe does not have {name}",
-            "Unless it is misspelt, the model needs another fork of Caffe: build that one, and load it first.",
-            ("a static libcaffe loses its layers unless it is linked with --whole-archive",),
-        ),
+        "this Caffe does not have {name}",
+        r"Unknown layer type: (?!Python)(?P<name>\w+)",
+        r"'caffe\.\w+Parameter' has no field named '(?P<name>\w+)'",
+        help="Unless it is misspelt, the model needs another fork of Caffe: build that one, and load it first.",
+        note="a static libcaffe loses its layers unless it is linked with --whole-archive",
     ),
 )

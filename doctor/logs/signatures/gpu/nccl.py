@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import (
     OPTIONAL_LOAD,
     missing_header,
@@ -68,75 +68,66 @@ def _too_old(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "nccl-not-found",
         Kind.BUILD,
-        (
-            *not_found(r"'?(?:lib)?NCCL[\w.]*"),
-            r"NCCL_INCLUDE_DIR-NOTFOUND/nccl\.h",
-            r"set to NOTFOUND\..{0,600}?\bNCCL_\w+",
-            r"NCCL 2\.0 library or its later version was not found",
-            *missing_header(r"(?:[\w/]*/)?nccl\.h"),
-            *unlinkable("nccl(?:_static)?"),
-            r"Could not find any (?:lib)?nccl",
-            r"Invalid path to NCCL",
-            r"(?:cannot find -l|make target '|error: ')NCCL_\w+-NOTFOUND",
-            r"file (?:failed to open for reading|STRINGS file)[^/]{0,60}\S*nccl\.h",
-            r"Invalid TF_NCCL\w* setting",
-            *undeclared(r"NCCL_(?:MAJOR|MINOR|VERSION_CODE)|nccl(?:Comm|Result|UniqueId|DataType)(?:_t)?"),
-        ),
-        _not_found,
+        "the build did not find NCCL",
+        *not_found(r"'?(?:lib)?NCCL[\w.]*"),
+        r"NCCL_INCLUDE_DIR-NOTFOUND/nccl\.h",
+        r"set to NOTFOUND\..{0,600}?\bNCCL_\w+",
+        r"NCCL 2\.0 library or its later version was not found",
+        *missing_header(r"(?:[\w/]*/)?nccl\.h"),
+        *unlinkable("nccl(?:_static)?"),
+        r"Could not find any (?:lib)?nccl",
+        r"Invalid path to NCCL",
+        r"(?:cannot find -l|make target '|error: ')NCCL_\w+-NOTFOUND",
+        r"file (?:failed to open for reading|STRINGS file)[^/]{0,60}\S*nccl\.h",
+        r"Invalid TF_NCCL\w* setting",
+        *undeclared(r"NCCL_(?:MAJOR|MINOR|VERSION_CODE)|nccl(?:Comm|Result|UniqueId|DataType)(?:_t)?"),
+        advise=_not_found,
     ),
-    Signature(
+    signature(
         "nccl-too-old",
         Kind.BINARY,
-        (
-            *undeclared(_NEWER_NAMES),
-            *unresolved(rf"(?:{_NEWER_NAMES})\b"),
-            rf"error[^\n]*DynLoad__(?P<name>{_NEWER_NAMES})\b",
-        ),
-        _too_old,
+        "the code uses a name from a newer NCCL",
+        *undeclared(_NEWER_NAMES),
+        *unresolved(rf"(?:{_NEWER_NAMES})\b"),
+        rf"error[^\n]*DynLoad__(?P<name>{_NEWER_NAMES})\b",
+        advise=_too_old,
         unless_near=rf"undefined reference to .{_OLDEST_NAMES}",
     ),
-    Signature(
+    signature(
         "nccl-not-linked",
         Kind.BINARY,
-        unresolved(r"nccl[A-Z][a-z\d]+(?:_v\d)?(?![\w(<:])"),
-        Advice(
-            "the code calls NCCL, but no libnccl with {name} is linked",
-            "Install NCCL and link it (-lnccl, or the project's NCCL option). "
-            "Rebuild from clean if you changed that option.",
-            ("if only a few names are missing, an older NCCL comes first",),
-            remedy="nccl",
-            wants=_NCCL,
-        ),
+        "the code calls NCCL, but no libnccl with {name} is linked",
+        *unresolved(r"nccl[A-Z][a-z\d]+(?:_v\d)?(?![\w(<:])"),
+        help="Install NCCL and link it (-lnccl, or the project's NCCL option). Rebuild from clean if you changed that "
+        "option.",
+        note="if only a few names are missing, an older NCCL comes first",
+        remedy="nccl",
+        wants=_NCCL,
     ),
-    Signature(
+    signature(
         "nccl-not-loaded",
         Kind.BINARY,
-        (
-            *unloadable("nccl"),
-            r"dynamic library \((?P<name>libnccl[\w.]*)\) that Paddle depends on",
-            r"Failed to (?:open|load) (?P<name>libnccl\.so[\d.]*\d|libnccl\.so)",
-            r"(?:Failed|Unable) to (?:load|import) (?P<name>NCCL) library",
-            r"NameError: name '(?P<name>nccl)GetVersion' is not defined",
-            r"You may need to install '(?P<name>nccl2)' from NVIDIA",
-        ),
-        Advice(
-            "the loader cannot find {name}",
-            "Install NCCL, and add its library directory to LD_LIBRARY_PATH.",
-            ("a program that asks for plain libnccl.so needs that link, which the pip wheel lacks",),
-        ),
+        "the loader cannot find {name}",
+        *unloadable("nccl"),
+        r"dynamic library \((?P<name>libnccl[\w.]*)\) that Paddle depends on",
+        r"Failed to (?:open|load) (?P<name>libnccl\.so[\d.]*\d|libnccl\.so)",
+        r"(?:Failed|Unable) to (?:load|import) (?P<name>NCCL) library",
+        r"NameError: name '(?P<name>nccl)GetVersion' is not defined",
+        r"You may need to install '(?P<name>nccl2)' from NVIDIA",
+        help="Install NCCL, and add its library directory to LD_LIBRARY_PATH.",
+        note="a program that asks for plain libnccl.so needs that link, which the pip wheel lacks",
         unless=OPTIONAL_LOAD,
     ),
-    Signature(
+    signature(
         "nccl-skipped",
         Kind.WARNING,
-        (
-            r"Could NOT find NCCL",
-            r"Not compiling with NCCL support",
-            r"NCCL (?:library |was )?not found",
-        ),
-        _skipped,
+        "the build did not find NCCL and goes on without it",
+        r"Could NOT find NCCL",
+        r"Not compiling with NCCL support",
+        r"NCCL (?:library |was )?not found",
+        advise=_skipped,
     ),
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 
 _NEW_IN = {
     "generate-dependencies-with-compile": "10.2",
@@ -74,87 +74,75 @@ def _standard(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "nvcc-too-old-for-standard",
         Kind.BUILD,
-        (
-            r"Value 'c\+\+(?P<year>\d\d)' is not defined for option 'std'",
-            r"requires the language dialect 'CUDA(?P<year>\d\d)'",
-        ),
-        _standard,
+        "this nvcc is too old for the C++ standard",
+        r"Value 'c\+\+(?P<year>\d\d)' is not defined for option 'std'",
+        r"requires the language dialect 'CUDA(?P<year>\d\d)'",
+        advise=_standard,
     ),
-    Signature(
+    signature(
         "cxx-standard-too-low",
         Kind.BUILD,
-        (
-            r"C\+\+(?P<year>\d\d) or later compatible compiler is required",
-            r"You need C\+\+(?P<year>\d\d) to compile PyTorch",
-            r"(?:CUB|Thrust|libcu\+\+|Protobuf|OpenCV 4\.x\+) (?:requires|only supports) (?:at least |enabled "
-            r")?C\+\+\s?(?P<year>\d\d)",
-            r"requires compiler and library support for the ISO C\+\+ 20(?P<year>\d\d)",
-            r"C\+\+ versions less than C\+\+(?P<year>\d\d) are not supported",
-            r"#error\s+'?[^\n]*(?:requires|needs?) (?:at least )?C\+\+\s?(?P<year>\d\d)",
-            r"C\+\+(?P<year>\d\d) (?:or (?:later|newer|higher) )?is required",
-            r"error: [^\n]*only available with '?-std=c\+\+(?P<year>\d\d)",
-            r"error\s?: #error[^\n]*C\+\+\s?(?P<year>\d\d)",
-        ),
-        Advice(
-            "a library's headers need C++{year}, and the build asks for an older standard",
-            "Raise every -std= and CXX_STANDARD that the project sets to -std=c++{year}; where it sets none, a "
-            "flag is enough.",
-            ("if it is already that high, the host compiler is too old for it: use a newer gcc",),
-            flags=("-DCMAKE_CXX_STANDARD={year}", "-DCMAKE_CUDA_STANDARD={year}"),
-        ),
+        "a library's headers need C++{year}, and the build asks for an older standard",
+        r"C\+\+(?P<year>\d\d) or later compatible compiler is required",
+        r"You need C\+\+(?P<year>\d\d) to compile PyTorch",
+        r"(?:CUB|Thrust|libcu\+\+|Protobuf|OpenCV 4\.x\+) (?:requires|only supports) (?:at least |enabled "
+        r")?C\+\+\s?(?P<year>\d\d)",
+        r"requires compiler and library support for the ISO C\+\+ 20(?P<year>\d\d)",
+        r"C\+\+ versions less than C\+\+(?P<year>\d\d) are not supported",
+        r"#error\s+'?[^\n]*(?:requires|needs?) (?:at least )?C\+\+\s?(?P<year>\d\d)",
+        r"C\+\+(?P<year>\d\d) (?:or (?:later|newer|higher) )?is required",
+        r"error: [^\n]*only available with '?-std=c\+\+(?P<year>\d\d)",
+        r"error\s?: #error[^\n]*C\+\+\s?(?P<year>\d\d)",
+        help="Raise every -std= and CXX_STANDARD that the project sets to -std=c++{year}; where it sets none, a flag "
+        "is enough.",
+        note="if it is already that high, the host compiler is too old for it: use a newer gcc",
+        flags=("-DCMAKE_CXX_STANDARD={year}", "-DCMAKE_CUDA_STANDARD={year}"),
         unless=r"warning\s?:",
     ),
-    Signature(
+    signature(
         "nvcc-option-twice",
         Kind.BUILD,
-        (r"fatal\s*: redefinition of argument '(?P<name>[\w-]+)'",),
-        Advice(
-            "nvcc is given its option {name} twice",
-            "Remove one: look at the nvcc flags, the host compiler setting and NVCC_PREPEND_FLAGS.",
-        ),
+        "nvcc is given its option {name} twice",
+        r"fatal\s*: redefinition of argument '(?P<name>[\w-]+)'",
+        help="Remove one: look at the nvcc flags, the host compiler setting and NVCC_PREPEND_FLAGS.",
     ),
-    Signature(
+    signature(
         "nvcc-option-unknown",
         Kind.BUILD,
-        (r"nvcc(?:\.exe)?[\s:]*fatal(?: error)?\s*: Unknown option '(?P<name>[^'\n]+)'",),
-        _unknown,
+        "nvcc is too old for an option, or got one of the host compiler's",
+        r"nvcc(?:\.exe)?[\s:]*fatal(?: error)?\s*: Unknown option '(?P<name>[^'\n]+)'",
+        advise=_unknown,
     ),
-    Signature(
+    signature(
         "nvcc-option-malformed",
         Kind.BUILD,
-        (
-            r"is not in 'keyword=value' format",
-            r"nvcc fatal\s*: (?:'[\w-]+': expected a number|Don't know what to do with|Option '[^\n]+ missing code|"
-            r"Stray '|argument expected after)",
-            r"nvcc fatal\s*: (?:No input files specified|Unknown arch name|Value '[^\n]*' is not defined for option "
-            r"'(?!gpu|arch|std))",
-        ),
-        _malformed,
+        "nvcc's command line is malformed",
+        r"is not in 'keyword=value' format",
+        r"nvcc fatal\s*: (?:'[\w-]+': expected a number|Don't know what to do with|Option '[^\n]+ missing code|"
+        r"Stray '|argument expected after)",
+        r"nvcc fatal\s*: (?:No input files specified|Unknown arch name|Value '[^\n]*' is not defined for option "
+        r"'(?!gpu|arch|std))",
+        advise=_malformed,
     ),
-    Signature(
+    signature(
         "host-option-unknown",
         Kind.BUILD,
-        (
-            r"(?:\+\+|cc|cc1\w*)[\d.-]*: error: unrecognized command.line option '(?P<name>-(?!std=)[^'\n]+)'",
-            r"clang[\w+.-]*: error: (?:unsupported option|unknown argument:?) '(?P<name>-[^'\n]+)'",
-            r"error D8021\s?: invalid numeric argument '(?P<name>[^'\n]+)'",
-        ),
-        _host_option,
+        "the host compiler does not know an option",
+        r"(?:\+\+|cc|cc1\w*)[\d.-]*: error: unrecognized command.line option '(?P<name>-(?!std=)[^'\n]+)'",
+        r"clang[\w+.-]*: error: (?:unsupported option|unknown argument:?) '(?P<name>-[^'\n]+)'",
+        r"error D8021\s?: invalid numeric argument '(?P<name>[^'\n]+)'",
+        advise=_host_option,
         vague=True,
     ),
-    Signature(
+    signature(
         "nvcc-option-missing",
         Kind.BUILD,
-        (
-            r"error: [^\n]*experimental flag '(?P<name>--expt-relaxed-constexpr)'",
-            r"error: [^\n]*lambda requires (?P<name>--(?:expt-)?extended-lambda)",
-        ),
-        Advice(
-            "the code needs nvcc's option {name}",
-            "Add it to the nvcc flags (CMAKE_CUDA_FLAGS, CUDA_NVCC_FLAGS or NVCC_APPEND_FLAGS).",
-        ),
+        "the code needs nvcc's option {name}",
+        r"error: [^\n]*experimental flag '(?P<name>--expt-relaxed-constexpr)'",
+        r"error: [^\n]*lambda requires (?P<name>--(?:expt-)?extended-lambda)",
+        help="Add it to the nvcc flags (CMAKE_CUDA_FLAGS, CUDA_NVCC_FLAGS or NVCC_APPEND_FLAGS).",
     ),
 )

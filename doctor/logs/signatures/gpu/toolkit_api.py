@@ -2,13 +2,8 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.forms import (
-    missing_header,
-    no_member,
-    undeclared,
-    unresolved,
-)
+from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signatures.forms import missing_header, no_member, undeclared, unresolved
 from probes.versions import version_key
 
 # Names by the release that removed them, and by the one that brought them.
@@ -80,110 +75,95 @@ def _not_yet(seen: Seen) -> Advice | None:
 _GONE, _NEW = "|".join(_GONE_IN.values()), "|".join(_NEW_IN.values())
 
 SIGNATURES = (
-    Signature("cuda-api-removed", Kind.BUILD, (*undeclared(_GONE), *unresolved(rf"(?:{_GONE})\b")), _removed),
-    Signature(
+    signature(
+        "cuda-api-removed",
+        Kind.BUILD,
+        "the code uses a name that this CUDA removed",
+        *undeclared(_GONE),
+        *unresolved(rf"(?:{_GONE})\b"),
+        advise=_removed,
+    ),
+    signature(
         "texture-references-removed",
         Kind.BUILD,
-        (r"error\s?: texture is not a template",),
-        Advice(
-            "the code uses texture references, which CUDA 12 removed",
-            "Build with CUDA 11, or use a release of the code that has moved to texture objects.",
-        ),
+        "the code uses texture references, which CUDA 12 removed",
+        r"error\s?: texture is not a template",
+        help="Build with CUDA 11, or use a release of the code that has moved to texture objects.",
     ),
-    Signature(
+    signature(
         "device-property-removed",
         Kind.BUILD,
-        (
-            r"cudaDeviceProp'(?: \{aka [^}]*\})? has no member (?:named )?'(?P<name>(?:memory)?clockRate|computeMode|"
-            r"deviceOverlap|kernelExecTimeoutEnabled)'",
-        ),
-        Advice(
-            "the code uses cudaDeviceProp::{name}, which CUDA 13 removed",
-            "Build with CUDA 12, or use a release of the code that calls cudaDeviceGetAttribute.",
-        ),
+        "the code uses cudaDeviceProp::{name}, which CUDA 13 removed",
+        r"cudaDeviceProp'(?: \{aka [^}]*\})? has no member (?:named )?'(?P<name>(?:memory)?clockRate|computeMode|"
+        r"deviceOverlap|kernelExecTimeoutEnabled)'",
+        help="Build with CUDA 12, or use a release of the code that calls cudaDeviceGetAttribute.",
     ),
-    Signature(
+    signature(
         "warp-function-removed",
         Kind.BUILD,
-        (
-            r"identifier '(?P<name>__(?:shfl(?:_down|_up|_xor)?|ballot|any|all))' is undefined",
-            r"Instruction '(?P<name>shfl|vote)' without '\.sync' is not supported",
-        ),
-        Advice(
-            "the code uses {name}, which sm_70 and later have only with _sync",
-            "Port it (__shfl_down_sync and so on, with a mask first), or build for older architectures only.",
-        ),
+        "the code uses {name}, which sm_70 and later have only with _sync",
+        r"identifier '(?P<name>__(?:shfl(?:_down|_up|_xor)?|ballot|any|all))' is undefined",
+        r"Instruction '(?P<name>shfl|vote)' without '\.sync' is not supported",
+        help="Port it (__shfl_down_sync and so on, with a mask first), or build for older architectures only.",
     ),
-    Signature(
+    signature(
         "half-operators-clash",
         Kind.BUILD,
-        (
-            r"more than one operator '[^\n]*' matches these operands[^\n]*\s+[^\n]*__half",
-            r"ambiguous overload for 'operator[^\n]*'__half'",
-            r"cuda4dnn[^\n]*error C2666",
-            r"no suitable conversion function from '(?:const )?__(?:half|nv_bfloat16)' to",
-            r"no operator '[^\n]*' matches these operands\s+operand types are: (?:const )?_?_?half",
-            r"THC\w*\.cuh?\(\d+\): error: more than one operator",
-        ),
-        Advice(
-            "the code and this toolkit disagree about the operators of __half: CUDA 9 and 12.2 added some, and "
-            "torch turns them off",
-            "Use a newer release of the code, or cast the operands (static_cast). Where they are ambiguous, "
-            "-D__CUDA_NO_HALF_OPERATORS__ hides the toolkit's; where they are missing, pass "
-            "-U__CUDA_NO_HALF_OPERATORS__ -U__CUDA_NO_HALF_CONVERSIONS__, and build for sm_53 or later.",
-        ),
+        "the code and this toolkit disagree about the operators of __half: CUDA 9 and 12.2 added some, and torch turns "
+        "them off",
+        r"more than one operator '[^\n]*' matches these operands[^\n]*\s+[^\n]*__half",
+        r"ambiguous overload for 'operator[^\n]*'__half'",
+        r"cuda4dnn[^\n]*error C2666",
+        r"no suitable conversion function from '(?:const )?__(?:half|nv_bfloat16)' to",
+        r"no operator '[^\n]*' matches these operands\s+operand types are: (?:const )?_?_?half",
+        r"THC\w*\.cuh?\(\d+\): error: more than one operator",
+        help="Use a newer release of the code, or cast the operands (static_cast). Where they are ambiguous, "
+        "-D__CUDA_NO_HALF_OPERATORS__ hides the toolkit's; where they are missing, pass -U__CUDA_NO_HALF_OPERATORS__ "
+        "-U__CUDA_NO_HALF_CONVERSIONS__, and build for sm_53 or later.",
     ),
-    Signature(
+    signature(
         "atomic-add-twice",
         Kind.BUILD,
-        (
-            r"function 'atomicAdd\([^\n]*has already been defined",
-            r"Atomics\.cuh\(\d+\): error: cannot overload functions",
-        ),
-        Advice(
-            "the code defines its own atomicAdd, and CUDA 8 and later have one for sm_60 and up",
-            "Guard the project's copy with `#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600`, or use a newer "
-            "release of it.",
-        ),
+        "the code defines its own atomicAdd, and CUDA 8 and later have one for sm_60 and up",
+        r"function 'atomicAdd\([^\n]*has already been defined",
+        r"Atomics\.cuh\(\d+\): error: cannot overload functions",
+        help="Guard the project's copy with `#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600`, or use a newer "
+        "release of it.",
     ),
-    Signature(
+    signature(
         "cuda-api-too-new",
         Kind.BINARY,
-        (*undeclared(_NEW), *missing_header(_NEW), *unresolved(rf"(?:{_NEW})\b")),
-        _not_yet,
+        "the code uses a name from a newer CUDA",
+        *undeclared(_NEW),
+        *missing_header(_NEW),
+        *unresolved(rf"(?:{_NEW})\b"),
+        advise=_not_yet,
         # Every runtime has these, so none is linked.
         unless_near=r"(?:reference to|symbol) .?(?:cuda(?:Malloc|Free|Memcpy|LaunchKernel)|__cudaRegisterFunction)\b",
         unless=r"(?-i:symbol: cuT|to .cuT)",
     ),
-    Signature(
+    signature(
         "cuda-api-differs",
         Kind.BUILD,
-        (
-            *undeclared(_LIBRARY_NAMES),
-            r"(?:class|struct) '?cuda\w+'?(?: \{aka [^}]*\})? has no member (?:named )?'(?P<name>\w+)'",
-            r"too (?:few|many) arguments to function '(?:cudaError_t|CUresult|cu\w+Status_t) (?P<name>cu(?!dnn)\w+)",
-            *no_member(r"(?:thrust|cub|cuda|nvcuda|cooperative_groups)(?:::[\w:]+)?"),
-            r"cuda[\w./\\-]*[/\\]include[/\\](?P<name>cuda\w*\.h(?:pp)?)[:(\d)]+ error\s?: (?!#error)",
-            r"too (?:few|many) arguments in function call[^\n]*\s+[^\n]*?\b(?P<name>cu(?:da|blas|sparse|Ctx|Graph|"
-            r"Mem)\w+)\(",
-            *undeclared(r"cuda(?:Dev[A-Z]\w+|Graph[A-Z]\w+|Stream(?:Attr|Capture)\w+|Error(?!Check|Handl)\w{8,})"),
-            r"cannot convert '[^\n]*' to '(?P<name>(?:cuda|CU|cublas|cusparse)[A-Z]\w+)",
-            r"cannot convert 'int\*' to 'size_t\*'[^\n]*\s+[^\n]*?(?P<name>npp\w+)",
-            *undeclared(
-                r"cu(?:blas|sparse|solver|fft|pti)(?:Lt)?(?:[GS]et|Create|Destroy|[SDCZH]ge)\w+|npp[is][A-Z]\w+_\w+"
-            ),
-            r"no suitable constructor exists to convert from '[^\n]*' to '(?P<name>cuda[A-Z]\w+)'",
+        "this toolkit's headers lack {name}, or declare it otherwise: the code is probably for another CUDA release",
+        *undeclared(_LIBRARY_NAMES),
+        r"(?:class|struct) '?cuda\w+'?(?: \{aka [^}]*\})? has no member (?:named )?'(?P<name>\w+)'",
+        r"too (?:few|many) arguments to function '(?:cudaError_t|CUresult|cu\w+Status_t) (?P<name>cu(?!dnn)\w+)",
+        *no_member(r"(?:thrust|cub|cuda|nvcuda|cooperative_groups)(?:::[\w:]+)?"),
+        r"cuda[\w./\\-]*[/\\]include[/\\](?P<name>cuda\w*\.h(?:pp)?)[:(\d)]+ error\s?: (?!#error)",
+        r"too (?:few|many) arguments in function call[^\n]*\s+[^\n]*?\b(?P<name>cu(?:da|blas|sparse|Ctx|Graph|"
+        r"Mem)\w+)\(",
+        *undeclared(r"cuda(?:Dev[A-Z]\w+|Graph[A-Z]\w+|Stream(?:Attr|Capture)\w+|Error(?!Check|Handl)\w{8,})"),
+        r"cannot convert '[^\n]*' to '(?P<name>(?:cuda|CU|cublas|cusparse)[A-Z]\w+)",
+        r"cannot convert 'int\*' to 'size_t\*'[^\n]*\s+[^\n]*?(?P<name>npp\w+)",
+        *undeclared(
+            r"cu(?:blas|sparse|solver|fft|pti)(?:Lt)?(?:[GS]et|Create|Destroy|[SDCZH]ge)\w+|npp[is][A-Z]\w+_\w+"
         ),
-        Advice(
-            "this toolkit's headers lack {name}, or declare it otherwise: the code is probably for another CUDA "
-            "release",
-            "The toolkit is too old for a name that was added later, or has removed it or changed its signature. "
-            "Build with the older or newer toolkit that the project names, or use a release of the code for yours.",
-            (
-                "headers of two copies (CUB, Thrust, a second toolkit) that are mixed do the same; in code of your "
-                "own, check the spelling and the #include first",
-            ),
-        ),
+        r"no suitable constructor exists to convert from '[^\n]*' to '(?P<name>cuda[A-Z]\w+)'",
+        help="The toolkit is too old for a name that was added later, or has removed it or changed its signature. "
+        "Build with the older or newer toolkit that the project names, or use a release of the code for yours.",
+        note="headers of two copies (CUB, Thrust, a second toolkit) that are mixed do the same; in code of your own, "
+        "check the spelling and the #include first",
         unless=r"asm operand",
         vague=True,
     ),

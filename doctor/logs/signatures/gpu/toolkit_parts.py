@@ -3,7 +3,7 @@
 import re
 
 from doctor.logs.library_advice import onto_loader_path
-from doctor.logs.signature import Advice, Kind, Seen, Signature
+from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import (
     CUDA_LIBRARIES,
     OPTIONAL_LOAD,
@@ -50,118 +50,100 @@ def _partial(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "cuda-headers-missing",
         Kind.BUILD,
-        missing_header(
+        "the compiler does not see the CUDA headers ({name})",
+        *missing_header(
             r"(?:[\w/]*/)?cuda(?:_runtime(?:_api)?|_fp16|_profiler_api)?\.h|crt/host_\w+\.h|driver_types\.h"
             r"|device_launch_parameters\.h|vector_types\.h|host_defines\.h|cuComplex\.h"
         ),
-        Advice(
-            "the compiler does not see the CUDA headers ({name})",
-            "Point the build (or CUDA_HOME) at a full toolkit, or add its include directory to the include path "
-            "(CPATH).",
-            (
-                "in conda they are in <env>/targets/x86_64-linux/include; a partial install lacks cuda-cudart-dev or "
-                "cuda-nvcc",
-                "if you meant to build without CUDA, a CUDA-only option is still on",
-            ),
-            remedy="cuda",
-            wants=_CUDA,
+        help="Point the build (or CUDA_HOME) at a full toolkit, or add its include directory to the include path "
+        "(CPATH).",
+        note=(
+            "in conda they are in <env>/targets/x86_64-linux/include; a partial install lacks cuda-cudart-dev or "
+            "cuda-nvcc",
+            "if you meant to build without CUDA, a CUDA-only option is still on",
         ),
+        remedy="cuda",
+        wants=_CUDA,
     ),
-    Signature(
+    signature(
         "toolkit-incomplete",
         Kind.BUILD,
-        (
-            rf"set to NOTFOUND\..{{0,900}}?\bCUDA_(?P<name>{CUDA_LIBRARIES}|include)_(?:LIBRARY|DIRS)",
-            rf"links to(?::| target) '?CUDA::(?P<name>{CUDA_LIBRARIES})",
-            *missing_header(
-                r"(?:cublas\w*|curand\w*|cusparse\w*|cusolver\w*|cufft\w*|nvrtc|npp\w*|cupti|nvml|cuda_bf16)\.h|"
-                r"nv/target|cuda/std/\w+|thrust/[\w/]+\.h"
-            ),
-            rf"(?:-l|target ')CUDA_(?P<name>{CUDA_LIBRARIES})_LIBRARY-NOTFOUND",
-            rf"CUDA_(?P<name>{CUDA_LIBRARIES})_LIBRARY(?: \(ADVANCED\))? linked by target",
+        "the toolkit that the build chose lacks a library or header",
+        rf"set to NOTFOUND\..{{0,900}}?\bCUDA_(?P<name>{CUDA_LIBRARIES}|include)_(?:LIBRARY|DIRS)",
+        rf"links to(?::| target) '?CUDA::(?P<name>{CUDA_LIBRARIES})",
+        *missing_header(
+            r"(?:cublas\w*|curand\w*|cusparse\w*|cusolver\w*|cufft\w*|nvrtc|npp\w*|cupti|nvml|cuda_bf16)\.h|"
+            r"nv/target|cuda/std/\w+|thrust/[\w/]+\.h"
         ),
-        _partial,
+        rf"(?:-l|target ')CUDA_(?P<name>{CUDA_LIBRARIES})_LIBRARY-NOTFOUND",
+        rf"CUDA_(?P<name>{CUDA_LIBRARIES})_LIBRARY(?: \(ADVANCED\))? linked by target",
+        advise=_partial,
     ),
-    Signature(
+    signature(
         "cuda-library-not-on-path",
         Kind.BUILD,
-        unlinkable(rf"(?:{CUDA_LIBRARIES})(?:_static)?"),
-        Advice(
-            "the linker does not find the CUDA library {name}",
-            "Add the toolkit's lib64 (lib in conda) to LIBRARY_PATH or -L; LD_LIBRARY_PATH does not count for linking. "
-            "If the file is not there, install it.",
-            remedy="cuda",
-            wants=_CUDA,
-        ),
+        "the linker does not find the CUDA library {name}",
+        *unlinkable(rf"(?:{CUDA_LIBRARIES})(?:_static)?"),
+        help="Add the toolkit's lib64 (lib in conda) to LIBRARY_PATH or -L; LD_LIBRARY_PATH does not count for "
+        "linking. If the file is not there, install it.",
+        remedy="cuda",
+        wants=_CUDA,
     ),
-    Signature(
+    signature(
         "cuda-library-not-linked",
         Kind.BINARY,
-        unresolved(
+        "{name} is not linked: its CUDA library is left out, or comes from another toolkit than the headers",
+        *unresolved(
             r"(?:__cuda(?:Register(?!Linked)|Unregister|Pop|Push)|cuda|cublas|curand|cufft|cusparse|cusolver|"
             r"nvrtc)[A-Z]\w+(?=['\s,.@]|$)"
         ),
-        Advice(
-            "{name} is not linked: its CUDA library is left out, or comes from another toolkit than the headers",
-            "Link it (-lcudart, -lcublas and so on) from the same toolkit that compiled the code, and rebuild "
-            "from clean.",
-            (
-                "if only a few names are missing, an older CUDA comes first: compare `nvcc --version` with `ldd`, "
-                "and check LD_LIBRARY_PATH",
-            ),
-            wants=_CUDA,
-        ),
+        help="Link it (-lcudart, -lcublas and so on) from the same toolkit that compiled the code, and rebuild from "
+        "clean.",
+        note="if only a few names are missing, an older CUDA comes first: compare `nvcc --version` with `ldd`, and "
+        "check LD_LIBRARY_PATH",
+        wants=_CUDA,
         vague=True,
     ),
-    Signature(
+    signature(
         "cuda-library-not-loaded",
         Kind.BINARY,
-        (
-            *unloadable(CUDA_LIBRARIES),
-            r"dynamic library \((?P<name>(?:lib)?cu(?:blas|rand|solver|sparse|fft)[\w.]*)\) that Paddle depends on",
-            r"Can not find library: (?P<name>libcu(?!dnn)\w+\.so)[^\n]*\s+Traceback",
-        ),
-        _not_loaded,
+        "the loader cannot find a CUDA library",
+        *unloadable(CUDA_LIBRARIES),
+        r"dynamic library \((?P<name>(?:lib)?cu(?:blas|rand|solver|sparse|fft)[\w.]*)\) that Paddle depends on",
+        r"Can not find library: (?P<name>libcu(?!dnn)\w+\.so)[^\n]*\s+Traceback",
+        advise=_not_loaded,
         unless=OPTIONAL_LOAD,
     ),
-    Signature(
+    signature(
         "toolkit-missing-at-run-time",
         Kind.BINARY,
-        (
-            r"(?P<name>libdevice) not found at",
-            r"(?:Couldn't invoke|Failed to launch|Cannot find) (?P<name>ptxas)(?!.{0,300}Relying on driver)",
-            r"failed to open (?P<name>(?:lib)?nvrtc-builtins[\w.]*\w)",
-            r"(?P<name>libNVVM) cannot be found",
-            r"(?P<name>CUPTI) could not be loaded",
-            r"Unable to load (?P<name>cu(?:SPARSE|SOLVER|FFT|BLAS|PTI))\. Is it installed",
-            r"Can't find (?P<name>libdevice) directory.{0,1200}?(?:error|failed)",
-            r"Missing (?P<name>libdevice) file",
-        ),
-        Advice(
-            "the program compiles kernels as it runs, and does not find the toolkit's {name}",
-            "Install the CUDA toolkit, set CUDA_HOME, put its bin on PATH and its lib64 on LD_LIBRARY_PATH; for "
-            "XLA, set XLA_FLAGS=--xla_gpu_cuda_data_dir=<CUDA_DIR>.",
-        ),
+        "the program compiles kernels as it runs, and does not find the toolkit's {name}",
+        r"(?P<name>libdevice) not found at",
+        r"(?:Couldn't invoke|Failed to launch|Cannot find) (?P<name>ptxas)(?!.{0,300}Relying on driver)",
+        r"failed to open (?P<name>(?:lib)?nvrtc-builtins[\w.]*\w)",
+        r"(?P<name>libNVVM) cannot be found",
+        r"(?P<name>CUPTI) could not be loaded",
+        r"Unable to load (?P<name>cu(?:SPARSE|SOLVER|FFT|BLAS|PTI))\. Is it installed",
+        r"Can't find (?P<name>libdevice) directory.{0,1200}?(?:error|failed)",
+        r"Missing (?P<name>libdevice) file",
+        help="Install the CUDA toolkit, set CUDA_HOME, put its bin on PATH and its lib64 on LD_LIBRARY_PATH; for XLA, "
+        "set XLA_FLAGS=--xla_gpu_cuda_data_dir=<CUDA_DIR>.",
     ),
-    Signature(
+    signature(
         "nvcc-for-another-cpu",
         Kind.BUILD,
-        (r"nvcc: (?:Syntax error: (?:word|'\(') unexpected|cannot execute binary file|Exec format error)",),
-        Advice(
-            "this nvcc cannot run here: the toolkit is for another processor, or the file is damaged",
-            "Compare `file` on nvcc with `uname -m`, and install the toolkit for this machine.",
-        ),
+        "this nvcc cannot run here: the toolkit is for another processor, or the file is damaged",
+        r"nvcc: (?:Syntax error: (?:word|'\(') unexpected|cannot execute binary file|Exec format error)",
+        help="Compare `file` on nvcc with `uname -m`, and install the toolkit for this machine.",
     ),
-    Signature(
+    signature(
         "ptxas-too-old",
         Kind.WARNING,
-        (r"You are using ptxas (?P<name>\d+\.\d+)[\d.]*, which is older than",),
-        Advice(
-            "the program compiles its kernels with the ptxas of an old toolkit, {name}",
-            "Install a newer toolkit (or only cuda-nvcc), and put its bin directory first on PATH.",
-        ),
+        "the program compiles its kernels with the ptxas of an old toolkit, {name}",
+        r"You are using ptxas (?P<name>\d+\.\d+)[\d.]*, which is older than",
+        help="Install a newer toolkit (or only cuda-nvcc), and put its bin directory first on PATH.",
     ),
 )

@@ -2,11 +2,8 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures.forms import (
-    missing_header,
-    undeclared,
-)
+from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signatures.forms import missing_header, undeclared
 
 
 def _cuda_differs(seen: Seen) -> Advice:
@@ -39,87 +36,80 @@ def _no_torch_while_building(seen: Seen) -> Advice | None:
 
 
 SIGNATURES = (
-    Signature(
+    signature(
         "torch-cuda-differs",
         Kind.BUILD,
-        (
-            r"detected CUDA version \((?P<found>[\d.]+)\) mismatches the version that was used to compile PyTorch "
-            r"\((?P<needs>[\d.]+)\)",
-            r"mismatches the version that was used to compile.{0,40}?', '(?P<found>[\d.]+)', '(?P<needs>[\d.]+)'",
-            r"version of Cuda that does not match the version used to compile Pytorch(?:.{0,80}?with Cuda "
-            r"(?P<needs>\d+\.\d+))?",
-            r"Installed CUDA version (?P<found>[\d.]+) does not match the version torch was compiled "
-            r"with (?P<needs>\d+\.\d+)",
-            r"PyTorch (?:version )?(?:was )?(?:compiled|built) with CUDA[^\n]*does not match",
-            r"PyTorch is built with CUDA version: (?P<needs>\d+\.\d+)\. The current running CUDA version is: "
-            r"(?P<found>\d+\.\d+)",
-        ),
-        _cuda_differs,
+        "the toolkit is not the CUDA version that torch was built with",
+        r"detected CUDA version \((?P<found>[\d.]+)\) mismatches the version that was used to compile PyTorch "
+        r"\((?P<needs>[\d.]+)\)",
+        r"mismatches the version that was used to compile.{0,40}?', '(?P<found>[\d.]+)', '(?P<needs>[\d.]+)'",
+        r"version of Cuda that does not match the version used to compile Pytorch(?:.{0,80}?with Cuda "
+        r"(?P<needs>\d+\.\d+))?",
+        r"Installed CUDA version (?P<found>[\d.]+) does not match the version torch was compiled "
+        r"with (?P<needs>\d+\.\d+)",
+        r"PyTorch (?:version )?(?:was )?(?:compiled|built) with CUDA[^\n]*does not match",
+        r"PyTorch is built with CUDA version: (?P<needs>\d+\.\d+)\. The current running CUDA version is: "
+        r"(?P<found>\d+\.\d+)",
+        advise=_cuda_differs,
         unless=r"accepting this combination",
     ),
-    Signature(
+    signature(
         "cuda-home-unset",
         Kind.BUILD,
-        (
-            r"CUDA_HOME environment variable is not set",
-            r"CUDA_HOME does not exist, unable to compile",
-            r"Cannot find CUDA_HOME",
-            r"CUDA_HOME is not set",
-            r"was requested, but nvcc was not found",
-            r"name 'bare_metal_version' is not defined",
-        ),
-        Advice(
-            "torch found no CUDA toolkit to compile the extension with",
-            "Install the toolkit of torch's CUDA version (`torch.version.cuda`), and export CUDA_HOME as the "
-            "directory with bin/nvcc.",
-            (
-                "the torch wheel brings CUDA's libraries, but no nvcc",
-                "a CPU-only torch says the same whatever CUDA_HOME is",
-            ),
+        "torch found no CUDA toolkit to compile the extension with",
+        r"CUDA_HOME environment variable is not set",
+        r"CUDA_HOME does not exist, unable to compile",
+        r"Cannot find CUDA_HOME",
+        r"CUDA_HOME is not set",
+        r"was requested, but nvcc was not found",
+        r"name 'bare_metal_version' is not defined",
+        help="Install the toolkit of torch's CUDA version (`torch.version.cuda`), and export CUDA_HOME as the "
+        "directory with bin/nvcc.",
+        note=(
+            "the torch wheel brings CUDA's libraries, but no nvcc",
+            "a CPU-only torch says the same whatever CUDA_HOME is",
         ),
     ),
-    Signature("torch-missing-in-isolation", Kind.BUILD, (r"No module named 'torch'",), _no_torch_while_building),
-    Signature(
+    signature(
+        "torch-missing-in-isolation",
+        Kind.BUILD,
+        "the package imports torch to build, and the build's Python has none",
+        r"No module named 'torch'",
+        advise=_no_torch_while_building,
+    ),
+    signature(
         "torch-api-removed",
         Kind.BUILD,
-        (
-            *missing_header(r"THC?/TH\w*\.c?u?h"),
-            *undeclared(r"AT_CHECK|THCudaCheck|THCState\w*|THCCeilDiv|THCudaMalloc"),
-            r"(?P<name>torch\.utils\.ffi) is deprecated",
-            *undeclared(r"THC(?:uda)?(?:Tensor|Blas|Free|_)\w*"),
-            r"no suitable conversion function from 'const at::(?P<name>DeprecatedTypeProperties)'",
-            r"cannot convert 'const at::(?P<name>DeprecatedTypeProperties)' to",
-            *undeclared(r"TH(?:Float|Double)Blas_\w+"),
-        ),
-        Advice(
-            "the extension uses {name}, which this PyTorch no longer has",
-            "Use an older PyTorch, of the extension's time, or port it to ATen (TORCH_CHECK, C10_CUDA_CHECK, and "
-            "scalar_type() for type()).",
-            (
-                "AT_CHECK left with PyTorch 1.5, and THC with 1.11; with an older one, its headers are not on the "
-                "include path",
-            ),
-        ),
+        "the extension uses {name}, which this PyTorch no longer has",
+        *missing_header(r"THC?/TH\w*\.c?u?h"),
+        *undeclared(r"AT_CHECK|THCudaCheck|THCState\w*|THCCeilDiv|THCudaMalloc"),
+        r"(?P<name>torch\.utils\.ffi) is deprecated",
+        *undeclared(r"THC(?:uda)?(?:Tensor|Blas|Free|_)\w*"),
+        r"no suitable conversion function from 'const at::(?P<name>DeprecatedTypeProperties)'",
+        r"cannot convert 'const at::(?P<name>DeprecatedTypeProperties)' to",
+        *undeclared(r"TH(?:Float|Double)Blas_\w+"),
+        help="Use an older PyTorch, of the extension's time, or port it to ATen (TORCH_CHECK, C10_CUDA_CHECK, and "
+        "scalar_type() for type()).",
+        note="AT_CHECK left with PyTorch 1.5, and THC with 1.11; with an older one, its headers are not on the include "
+        "path",
     ),
-    Signature(
+    signature(
         "ninja-missing",
         Kind.BUILD,
-        (r"Ninja is required to load C\+\+ extensions", r"unable to find a build program corresponding to 'Ninja'"),
-        Advice("the build needs Ninja, and it is not on PATH", "Run `pip install ninja` in the active environment."),
+        "the build needs Ninja, and it is not on PATH",
+        r"Ninja is required to load C\+\+ extensions",
+        r"unable to find a build program corresponding to 'Ninja'",
+        help="Run `pip install ninja` in the active environment.",
         unless_near=r"vcpkg install",
     ),
-    Signature(
+    signature(
         "extension-objects-missing",
         Kind.BUILD,
-        (
-            r"(?:\+\+|cc): error: \S*build/temp\S*?(?P<name>[\w.-]+\.o): No such file",
-            r"ld: cannot find \S*build/temp\S*?(?P<name>[\w.-]+\.o)\b",
-        ),
-        Advice(
-            "the linker is given {name}, which ninja did not compile",
-            "Look for an earlier compile error. If torch's cpp_extension.py was edited from `ninja -v` to `ninja "
-            "--version`, undo that; or set use_ninja=False.",
-        ),
+        "the linker is given {name}, which ninja did not compile",
+        r"(?:\+\+|cc): error: \S*build/temp\S*?(?P<name>[\w.-]+\.o): No such file",
+        r"ld: cannot find \S*build/temp\S*?(?P<name>[\w.-]+\.o)\b",
+        help="Look for an earlier compile error. If torch's cpp_extension.py was edited from `ninja -v` to `ninja "
+        "--version`, undo that; or set use_ninja=False.",
         vague=True,
     ),
 )

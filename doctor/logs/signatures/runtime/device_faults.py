@@ -1,170 +1,138 @@
 """Faults inside a running kernel, on CUDA and Cambricon devices."""
 
-from doctor.logs.signature import Advice, Kind, Signature
+from doctor.logs.signature import Kind, signature
 from doctor.logs.signatures.forms import cuda_error
 
 _LATE = "kernels run asynchronously, so the call that reports it is rarely the one at fault"
 
 SIGNATURES = (
-    Signature(
+    signature(
         "kernel-assertion",
         Kind.RUNTIME,
-        (
-            r"device-side assert triggered",
-            r"block: \[[\d,]+\], thread: \[[\d,]+\] Assertion",
-            r"cudaErrorAssert\b",
-            *cuda_error(59, 710),
-            r"CUDA_ERROR_ASSERT",
-            r"Assertion '(?:srcIndex < srcSelectDimSize|t >= 0 && t < n_classes)' failed",
-            r"\.cuh?:\d+ Assertion '[^\n]*failed",
-            r"Assertion '?cur_target >= 0 && cur_target < n_classes",
-        ),
-        Advice(
-            "a check inside a GPU kernel failed, usually an index or a label out of range",
-            "Run the same batch on the CPU, or with CUDA_LAUNCH_BLOCKING=1, and check labels against the class count "
-            "and indices against the embedding size.",
-            (
-                _LATE,
-                "an assertion about probabilities or input_val means NaN (overflow in float16; try bfloat16), or "
-                "values outside 0 to 1 (a missing sigmoid)",
-            ),
+        "a check inside a GPU kernel failed, usually an index or a label out of range",
+        r"device-side assert triggered",
+        r"block: \[[\d,]+\], thread: \[[\d,]+\] Assertion",
+        r"cudaErrorAssert\b",
+        *cuda_error(59, 710),
+        r"CUDA_ERROR_ASSERT",
+        r"Assertion '(?:srcIndex < srcSelectDimSize|t >= 0 && t < n_classes)' failed",
+        r"\.cuh?:\d+ Assertion '[^\n]*failed",
+        r"Assertion '?cur_target >= 0 && cur_target < n_classes",
+        help="Run the same batch on the CPU, or with CUDA_LAUNCH_BLOCKING=1, and check labels against the class count "
+        "and indices against the embedding size.",
+        note=(
+            _LATE,
+            "an assertion about probabilities or input_val means NaN (overflow in float16; try bfloat16), or values "
+            "outside 0 to 1 (a missing sigmoid)",
         ),
     ),
-    Signature(
+    signature(
         "kernel-bad-address",
         Kind.RUNTIME,
-        (
-            r"illegal memory access was encountered",
-            r"CUDA_ERROR_(?:ILLEGAL|MISALIGNED)_ADDRESS",
-            r"cudaError(?:Illegal|Misaligned)Address",
-            r"(?:cuda|vs\. 0\))[^\n]{0,140}?misaligned address",
-            r"unspecified launch failure",
-            r"CUDA_ERROR_LAUNCH_FAILED",
-            *cuda_error(77, 700, 716, 719),
-            r"an illegal instruction was encountered",
-            r"Invalid __(?:global|shared|local)__ (?:read|write) of size",
-            r"Warp (?:Illegal|Misaligned|Out.of.range) Address",
-            r"CUDA_ERROR_ILLEGAL_INSTRUCTION",
-            r"cudaErrorLaunchFailure",
-            r"Memory access fault by GPU node",
-            r"HSA_STATUS_ERROR_MEMORY_(?:APERTURE_VIOLATION|FAULT)",
-            r"hipErrorIllegalAddress",
-            r"operation not supported on global/shared address space",
-            r"CUDA error: hardware stack error",
-            r"HSA_STATUS_ERROR_EXCEPTION",
-            r"CudaAPIError: \[7(?:00|14|15|16|19)\]",
-            r"cuda execution failed with error (?:77|700)\b",
-        ),
-        Advice(
-            "a GPU kernel made an illegal memory access, such as an index out of bounds",
-            "Find the kernel with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer, and check its indices, sizes and the "
-            "device of its inputs.",
-            (_LATE, "if it strikes at random places, look for Xid errors in dmesg: the card may be at fault"),
-        ),
+        "a GPU kernel made an illegal memory access, such as an index out of bounds",
+        r"illegal memory access was encountered",
+        r"CUDA_ERROR_(?:ILLEGAL|MISALIGNED)_ADDRESS",
+        r"cudaError(?:Illegal|Misaligned)Address",
+        r"(?:cuda|vs\. 0\))[^\n]{0,140}?misaligned address",
+        r"unspecified launch failure",
+        r"CUDA_ERROR_LAUNCH_FAILED",
+        *cuda_error(77, 700, 716, 719),
+        r"an illegal instruction was encountered",
+        r"Invalid __(?:global|shared|local)__ (?:read|write) of size",
+        r"Warp (?:Illegal|Misaligned|Out.of.range) Address",
+        r"CUDA_ERROR_ILLEGAL_INSTRUCTION",
+        r"cudaErrorLaunchFailure",
+        r"Memory access fault by GPU node",
+        r"HSA_STATUS_ERROR_MEMORY_(?:APERTURE_VIOLATION|FAULT)",
+        r"hipErrorIllegalAddress",
+        r"operation not supported on global/shared address space",
+        r"CUDA error: hardware stack error",
+        r"HSA_STATUS_ERROR_EXCEPTION",
+        r"CudaAPIError: \[7(?:00|14|15|16|19)\]",
+        r"cuda execution failed with error (?:77|700)\b",
+        help="Find the kernel with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer, and check its indices, sizes and the "
+        "device of its inputs.",
+        note=(_LATE, "if it strikes at random places, look for Xid errors in dmesg: the card may be at fault"),
     ),
-    Signature(
+    signature(
         "kernel-launch-refused",
         Kind.RUNTIME,
-        (
-            r"invalid configuration argument",
-            r"too many resources requested for launch",
-            r"cudaErrorInvalidConfiguration",
-            r"LAUNCH_OUT_OF_RESOURCES",
-        ),
-        Advice(
-            "a kernel was launched with a grid or block size that the GPU refuses",
-            "Look for an empty or very large input, or use fewer threads a block and less shared memory (in "
-            "Triton: smaller blocks or num_stages).",
-        ),
+        "a kernel was launched with a grid or block size that the GPU refuses",
+        r"invalid configuration argument",
+        r"too many resources requested for launch",
+        r"cudaErrorInvalidConfiguration",
+        r"LAUNCH_OUT_OF_RESOURCES",
+        help="Look for an empty or very large input, or use fewer threads a block and less shared memory (in Triton: "
+        "smaller blocks or num_stages).",
         vague=True,
     ),
-    Signature(
+    signature(
         "kernel-timed-out",
         Kind.RUNTIME,
-        (
-            r"the launch timed out and was terminated",
-            r"CUDA_ERROR_LAUNCH_TIMEOUT",
-            r"reason\s?:\s?GPU Hang",
-            r"vk(?:QueueSubmit|WaitForFences) failed -4",
-            r"ErrorDeviceLost",
-            r"Caused GPU Timeout Error",
-        ),
-        Advice(
-            "a watchdog stopped a kernel that ran too long (a timeout), or the GPU hung",
-            "Use smaller batches or a GPU with no display; on Windows, raise TdrDelay.",
-        ),
+        "a watchdog stopped a kernel that ran too long (a timeout), or the GPU hung",
+        r"the launch timed out and was terminated",
+        r"CUDA_ERROR_LAUNCH_TIMEOUT",
+        r"reason\s?:\s?GPU Hang",
+        r"vk(?:QueueSubmit|WaitForFences) failed -4",
+        r"ErrorDeviceLost",
+        r"Caused GPU Timeout Error",
+        help="Use smaller batches or a GPU with no display; on Windows, raise TdrDelay.",
     ),
-    Signature(
+    signature(
         "mlu-address-space",
         Kind.RUNTIME,
-        (r"CN_INVOKE_ERROR_ADDRESS_SPACE",),
-        Advice(
-            "a Cambricon MLU kernel used an address outside the memory space that it named",
-            "Check each __memcpy: its direction (GDRAM, NRAM, WRAM, SRAM) against its pointers, its size and its "
-            "alignment. Keep buffers alive until the queue is synchronised.",
-            ("the queue sync only reports it: sync after each kernel to find the one at fault",),
-        ),
+        "a Cambricon MLU kernel used an address outside the memory space that it named",
+        r"CN_INVOKE_ERROR_ADDRESS_SPACE",
+        help="Check each __memcpy: its direction (GDRAM, NRAM, WRAM, SRAM) against its pointers, its size and its "
+        "alignment. Keep buffers alive until the queue is synchronised.",
+        note="the queue sync only reports it: sync after each kernel to find the one at fault",
     ),
-    Signature(
+    signature(
         "mlu-kernel-fault",
         Kind.RUNTIME,
-        (r"CN_INVOKE_ERROR_\w", r"MLU queue sync failed", r"MLU unfinished"),
-        Advice(
-            "a Cambricon MLU kernel failed",
-            "Sync the queue after each kernel to find the one at fault, and check its addresses and sizes.",
-        ),
+        "a Cambricon MLU kernel failed",
+        r"CN_INVOKE_ERROR_\w",
+        r"MLU queue sync failed",
+        r"MLU unfinished",
+        help="Sync the queue after each kernel to find the one at fault, and check its addresses and sizes.",
         vague=True,
     ),
-    Signature(
+    signature(
         "npu-kernel-fault",
         Kind.RUNTIME,
-        (
-            r"aicore (?:error )?exception",
-            r"ACL stream synchronize failed",
-        ),
-        Advice(
-            "an Ascend NPU kernel failed, often on an address out of range",
-            "Find the operator with ASCEND_LAUNCH_BLOCKING=1, and check its indices and shapes.",
-        ),
+        "an Ascend NPU kernel failed, often on an address out of range",
+        r"aicore (?:error )?exception",
+        r"ACL stream synchronize failed",
+        help="Find the operator with ASCEND_LAUNCH_BLOCKING=1, and check its indices and shapes.",
     ),
-    Signature(
+    signature(
         "cuda-argument-refused",
         Kind.RUNTIME,
-        (
-            r"CUDA error: invalid argument CUDA kernel errors might be",
-            r"RuntimeError: CUDA error: invalid argument",
-            r"cuLaunchKernel results in CUDA_ERROR_INVALID_VALUE",
-        ),
-        Advice(
-            "a CUDA call or kernel launch got an argument that it refuses",
-            "Find the call with CUDA_LAUNCH_BLOCKING=1. Look for an empty or very large tensor, or a kernel that "
-            "needs more shared memory than this card has.",
-        ),
+        "a CUDA call or kernel launch got an argument that it refuses",
+        r"CUDA error: invalid argument CUDA kernel errors might be",
+        r"RuntimeError: CUDA error: invalid argument",
+        r"cuLaunchKernel results in CUDA_ERROR_INVALID_VALUE",
+        help="Find the call with CUDA_LAUNCH_BLOCKING=1. Look for an empty or very large tensor, or a kernel that "
+        "needs more shared memory than this card has.",
         vague=True,
     ),
-    Signature(
+    signature(
         "cuda-used-at-exit",
         Kind.RUNTIME,
-        (
-            r"driver shutting down",
-            r"cudaErrorCudartUnloading",
-        ),
-        Advice(
-            "a destructor frees GPU memory at exit, after CUDA's own shutdown",
-            "The results are not affected. Release static and global objects before main returns.",
-        ),
+        "a destructor frees GPU memory at exit, after CUDA's own shutdown",
+        r"driver shutting down",
+        r"cudaErrorCudartUnloading",
+        help="The results are not affected. Release static and global objects before main returns.",
         vague=True,
     ),
-    Signature(
+    signature(
         "cuda-call-misplaced",
         Kind.RUNTIME,
-        (r"CUDA error: invalid resource handle",),
-        Advice(
-            "a CUDA call used a handle, stream or pointer outside the context that it belongs to",
-            "Create and use it on the same device, thread and process, release it before exit, and keep "
-            "synchronising calls out of graph capture. CUDA_LAUNCH_BLOCKING=1 finds the call.",
-            ("an earlier error may have destroyed the context: look for one first",),
-        ),
+        "a CUDA call used a handle, stream or pointer outside the context that it belongs to",
+        r"CUDA error: invalid resource handle",
+        help="Create and use it on the same device, thread and process, release it before exit, and keep synchronising "
+        "calls out of graph capture. CUDA_LAUNCH_BLOCKING=1 finds the call.",
+        note="an earlier error may have destroyed the context: look for one first",
         vague=True,
     ),
 )

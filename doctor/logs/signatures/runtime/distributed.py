@@ -1,178 +1,142 @@
 """Ranks that fail to meet, or to keep in step."""
 
-from doctor.logs.signature import Advice, Kind, Signature
+from doctor.logs.signature import Kind, signature
 
 _DEBUG = "Run again with NCCL_DEBUG=INFO, and read the first NCCL WARN line of any rank."
 
 SIGNATURES = (
-    Signature(
+    signature(
         "rendezvous-failed",
         Kind.RUNTIME,
-        (
-            r"server socket has failed to (?:listen|bind)",
-            r"client socket has timed out after",
-            r"init_process_group.{0,1200}?Address already in use",
-            r"Timed out initializing process group",
-            r"Rendezvous(?:Connection|Timeout)Error",
-            r"DistNetworkError",
-            r"Timed out after \d+ seconds waiting for clients",
-            r"(?:TCPStore|c10d).{0,600}?(?:Address already in use|connect\(\) timed out)",
-            r"Barrier timed out",
-            r"Error: Address already in use.{0,600}?(?:distributed|launch)",
-            r"Binding port \d+ failed",
-        ),
-        Advice(
-            "the ranks could not meet at the master's address: the port is in use, or another rank did not join "
-            "before the timeout",
-            "Choose a free MASTER_PORT, check that every node reaches MASTER_ADDR (or the rdzv endpoint) through "
-            "the firewall, and that WORLD_SIZE ranks were started.",
-        ),
+        "the ranks could not meet at the master's address: the port is in use, or another rank did not join before the "
+        "timeout",
+        r"server socket has failed to (?:listen|bind)",
+        r"client socket has timed out after",
+        r"init_process_group.{0,1200}?Address already in use",
+        r"Timed out initializing process group",
+        r"Rendezvous(?:Connection|Timeout)Error",
+        r"DistNetworkError",
+        r"Timed out after \d+ seconds waiting for clients",
+        r"(?:TCPStore|c10d).{0,600}?(?:Address already in use|connect\(\) timed out)",
+        r"Barrier timed out",
+        r"Error: Address already in use.{0,600}?(?:distributed|launch)",
+        r"Binding port \d+ failed",
+        help="Choose a free MASTER_PORT, check that every node reaches MASTER_ADDR (or the rdzv endpoint) through the "
+        "firewall, and that WORLD_SIZE ranks were started.",
     ),
-    Signature(
+    signature(
         "process-group-missing",
         Kind.RUNTIME,
-        (
-            r"Default process group (?:has not been|is not) initialized",
-            r"environment variable (?:RANK|WORLD_SIZE|MASTER_\w+) expected, but not set",
-            r"initialize the default process group twice",
-        ),
-        Advice(
-            "torch.distributed was not set up, or was set up twice",
-            "Start the script with torchrun, which sets RANK, WORLD_SIZE and MASTER_ADDR, and call "
-            "init_process_group once. On one GPU, use BatchNorm for SyncBatchNorm.",
-        ),
+        "torch.distributed was not set up, or was set up twice",
+        r"Default process group (?:has not been|is not) initialized",
+        r"environment variable (?:RANK|WORLD_SIZE|MASTER_\w+) expected, but not set",
+        r"initialize the default process group twice",
+        help="Start the script with torchrun, which sets RANK, WORLD_SIZE and MASTER_ADDR, and call init_process_group "
+        "once. On one GPU, use BatchNorm for SyncBatchNorm.",
     ),
-    Signature(
+    signature(
         "ranks-differ",
         Kind.RUNTIME,
-        (
-            r"DDP expects same model across all ranks",
-            r"Detected mismatch between collectives",
-            r"NCCL WARN [^\n]*(?:message truncated|mismatch in rank|collective mismatch)",
-            r"op\.preamble\.length <= op\.nbytes",
-            r"disagreement between rank\d+ and rank",
-            r"All shapes across devices must be valid",
-        ),
-        Advice(
-            "the ranks are out of sync: their models, collectives or tensor sizes mismatch",
-            "Run the same code and shapes on every rank; TORCH_DISTRIBUTED_DEBUG=DETAIL shows where they part.",
-        ),
+        "the ranks are out of sync: their models, collectives or tensor sizes mismatch",
+        r"DDP expects same model across all ranks",
+        r"Detected mismatch between collectives",
+        r"NCCL WARN [^\n]*(?:message truncated|mismatch in rank|collective mismatch)",
+        r"op\.preamble\.length <= op\.nbytes",
+        r"disagreement between rank\d+ and rank",
+        r"All shapes across devices must be valid",
+        help="Run the same code and shapes on every rank; TORCH_DISTRIBUTED_DEBUG=DETAIL shows where they part.",
     ),
-    Signature(
+    signature(
         "ddp-graph-differs",
         Kind.RUNTIME,
-        (
-            r"Expected to have finished reduction in the prior iteration",
-            r"Expected to mark a variable ready only once",
-            r"has been marked as ready twice",
-        ),
-        Advice(
-            "DistributedDataParallel needs every parameter used exactly once in each step",
-            "Pass find_unused_parameters=True (static_graph=True for reused ones), or remove the unused parameters.",
-        ),
+        "DistributedDataParallel needs every parameter used exactly once in each step",
+        r"Expected to have finished reduction in the prior iteration",
+        r"Expected to mark a variable ready only once",
+        r"has been marked as ready twice",
+        help="Pass find_unused_parameters=True (static_graph=True for reused ones), or remove the unused parameters.",
     ),
-    Signature(
+    signature(
         "nccl-timeout",
         Kind.RUNTIME,
-        (
-            r"Watchdog caught collective operation timeout",
-            r"NCCL (?:operation|collective) timed out",
-            r"WorkNCCL\([^\n]* before timing out",
-            r"ProcessGroupNCCL's watchdog got stuck",
-            r"NCCL operations have failed or timed out",
-            r"Stalled ranks:",
-            r"Termination timeout for '",
-            r"RPC call to \w+ timed out",
-            r"other ranks that didn't finish loading",
-            r"Heartbeat monitor timed out",
-            r"To avoid data inconsistency, we are taking the entire process down",
-        ),
-        Advice(
-            "a collective timed out: one rank did not reach it",
-            "Look for a rank that crashed, is slow or runs other steps; "
-            "TORCH_DISTRIBUTED_DEBUG=DETAIL and NCCL_DEBUG=INFO show which. Raise the timeout only for a slow one.",
-            ("if the very first collective hangs, it is the transport: try NCCL_P2P_DISABLE=1 or NCCL_SOCKET_IFNAME",),
-        ),
+        "a collective timed out: one rank did not reach it",
+        r"Watchdog caught collective operation timeout",
+        r"NCCL (?:operation|collective) timed out",
+        r"WorkNCCL\([^\n]* before timing out",
+        r"ProcessGroupNCCL's watchdog got stuck",
+        r"NCCL operations have failed or timed out",
+        r"Stalled ranks:",
+        r"Termination timeout for '",
+        r"RPC call to \w+ timed out",
+        r"other ranks that didn't finish loading",
+        r"Heartbeat monitor timed out",
+        r"To avoid data inconsistency, we are taking the entire process down",
+        help="Look for a rank that crashed, is slow or runs other steps; TORCH_DISTRIBUTED_DEBUG=DETAIL and "
+        "NCCL_DEBUG=INFO show which. Raise the timeout only for a slow one.",
+        note="if the very first collective hangs, it is the transport: try NCCL_P2P_DISABLE=1 or NCCL_SOCKET_IFNAME",
         vague=True,
     ),
-    Signature(
+    signature(
         "nccl-failed",
         Kind.RUNTIME,
-        (
-            r"NCCL error(?: in\b|\s?\(?\d|: (?:unhandled|internal|invalid|remote))",
-            r"\bnccl(?:System|Internal|UnhandledCuda|Remote)Error\b",
-            r"\bncclInvalid(?:Usage|Argument):",
-            r"ncclCommInitRank failed",
-            r"NCCL communicator was aborted",
-            r"== ncclSuccess[.\s(]+\d vs",
-            r"NCCL_ERROR_\w+_ERROR",
-            r"Test NCCL failure",
-            r"NCCL (?:error|failure)[^\n]*(?:unhandled (?:cuda|system)|internal error|invalid usage)",
-            r"unhandled (?:cuda|system) error",
-            r"nccl\w+ failed: (?:internal|invalid|remote)",
-            r"NCCL failure\s?:",
-            r"(?:Nccl|NCCL)Error:\s",
-        ),
-        Advice(
-            "NCCL failed, and this message does not say why",
-            _DEBUG,
-            (
-                "a system error is usually /dev/shm or the network interface; a CUDA error, GPU memory or the driver",
-                "if it fails at the first call every time, check for a mismatch of the NCCL version (libnccl) with "
-                "CUDA, the framework or the other nodes: that install then needs repair",
-            ),
+        "NCCL failed, and this message does not say why",
+        r"NCCL error(?: in\b|\s?\(?\d|: (?:unhandled|internal|invalid|remote))",
+        r"\bnccl(?:System|Internal|UnhandledCuda|Remote)Error\b",
+        r"\bncclInvalid(?:Usage|Argument):",
+        r"ncclCommInitRank failed",
+        r"NCCL communicator was aborted",
+        r"== ncclSuccess[.\s(]+\d vs",
+        r"NCCL_ERROR_\w+_ERROR",
+        r"Test NCCL failure",
+        r"NCCL (?:error|failure)[^\n]*(?:unhandled (?:cuda|system)|internal error|invalid usage)",
+        r"unhandled (?:cuda|system) error",
+        r"nccl\w+ failed: (?:internal|invalid|remote)",
+        r"NCCL failure\s?:",
+        r"(?:Nccl|NCCL)Error:\s",
+        help=_DEBUG,
+        note=(
+            "a system error is usually /dev/shm or the network interface; a CUDA error, GPU memory or the driver",
+            "if it fails at the first call every time, check for a mismatch of the NCCL version (libnccl) with CUDA, "
+            "the framework or the other nodes: that install then needs repair",
         ),
         vague=True,
         unless=r"error: '|undeclared|undefined|\bcase ",
     ),
-    Signature(
+    signature(
         "rank-went-away",
         Kind.RUNTIME,
-        (
-            r"gloo[/\\]transport[^\n]*(?:Connection (?:closed|reset) by peer|Timed out waiting)",
-            r"retrieving ncclUniqueId from \[\d+\] via c10d key-value store",
-            r"Connection closed by remote peer",
-            r"TCPStore server has shut down too early",
-            r"remote process exited or there was a network error",
-            r"Horovod has been shut down",
-            r"tasks are unhealthy \(stopped sending heartbeats",
-            r"Collective ops is aborted by",
-            r"ORTE has lost communication with a remote daemon",
-        ),
-        Advice(
-            "another rank exited, or did not answer in time",
-            "Read the first error in that rank's log. If it has none, check the network and the timeout.",
-        ),
+        "another rank exited, or did not answer in time",
+        r"gloo[/\\]transport[^\n]*(?:Connection (?:closed|reset) by peer|Timed out waiting)",
+        r"retrieving ncclUniqueId from \[\d+\] via c10d key-value store",
+        r"Connection closed by remote peer",
+        r"TCPStore server has shut down too early",
+        r"remote process exited or there was a network error",
+        r"Horovod has been shut down",
+        r"tasks are unhealthy \(stopped sending heartbeats",
+        r"Collective ops is aborted by",
+        r"ORTE has lost communication with a remote daemon",
+        help="Read the first error in that rank's log. If it has none, check the network and the timeout.",
         vague=True,
     ),
-    Signature(
+    signature(
         "nccl-warned",
         Kind.RUNTIME,
-        (
-            r"NCCL WARN (?:Cuda failure|Call to \w+ failed|Net\s?:|NET/\w+\s?:|NET/\w+ Request|\[Proxy Service|"
-            r"Proxy Call|Error:?\s)",
-        ),
-        Advice(
-            "a call that NCCL made to CUDA, the system or the network failed",
-            "The first NCCL WARN of any rank names it; NCCL_DEBUG=INFO shows more. To find the transport at "
-            "fault, try NCCL_P2P_DISABLE=1, NCCL_SHM_DISABLE=1 and NCCL_IB_DISABLE=1 in turn.",
-        ),
+        "a call that NCCL made to CUDA, the system or the network failed",
+        r"NCCL WARN (?:Cuda failure|Call to \w+ failed|Net\s?:|NET/\w+\s?:|NET/\w+ Request|\[Proxy Service|"
+        r"Proxy Call|Error:?\s)",
+        help="The first NCCL WARN of any rank names it; NCCL_DEBUG=INFO shows more. To find the transport at fault, "
+        "try NCCL_P2P_DISABLE=1, NCCL_SHM_DISABLE=1 and NCCL_IB_DISABLE=1 in turn.",
         vague=True,
         unless=r"libibverbs|plugin|No device found",
     ),
-    Signature(
+    signature(
         "hccl-failed",
         Kind.RUNTIME,
-        (
-            r"HCCL error in",
-            r"HcclCommInit\w* fail",
-            r"Failed to initialize the HCCP process",
-        ),
-        Advice(
-            "HCCL could not connect the Ascend cards",
-            "Stop any earlier process that still holds them (npu-smi info), and check the rank table, the "
-            "network and HCCL_CONNECT_TIMEOUT.",
-        ),
+        "HCCL could not connect the Ascend cards",
+        r"HCCL error in",
+        r"HcclCommInit\w* fail",
+        r"Failed to initialize the HCCP process",
+        help="Stop any earlier process that still holds them (npu-smi info), and check the rank table, the network and "
+        "HCCL_CONNECT_TIMEOUT.",
         vague=True,
     ),
 )

@@ -1,94 +1,73 @@
 """NCCL's ways between ranks: shared memory, the network and the links between GPUs."""
 
-from doctor.logs.signature import Advice, Kind, Signature
+from doctor.logs.signature import Kind, signature
 
 SIGNATURES = (
-    Signature(
+    signature(
         "nccl-shared-memory",
         Kind.RUNTIME,
-        (
-            r"(?:creating|attaching to) shared memory segment",
-            r"NCCL WARN [^\n]*(?:posix_fallocate failed|failed to extend /dev/shm)",
-        ),
-        Advice(
-            "NCCL ran out of shared memory",
-            "Enlarge /dev/shm (Docker: --shm-size=1g or --ipc=host); NCCL_SHM_DISABLE=1 confirms it.",
-        ),
+        "NCCL ran out of shared memory",
+        r"(?:creating|attaching to) shared memory segment",
+        r"NCCL WARN [^\n]*(?:posix_fallocate failed|failed to extend /dev/shm)",
+        help="Enlarge /dev/shm (Docker: --shm-size=1g or --ipc=host); NCCL_SHM_DISABLE=1 confirms it.",
     ),
-    Signature(
+    signature(
         "nccl-duplicate-gpu",
         Kind.RUNTIME,
-        (r"Duplicate GPU detected",),
-        Advice(
-            "two ranks use the same GPU",
-            "Call torch.cuda.set_device(local_rank) before the first collective, and start no more "
-            "ranks than there are GPUs.",
-        ),
+        "two ranks use the same GPU",
+        r"Duplicate GPU detected",
+        help="Call torch.cuda.set_device(local_rank) before the first collective, and start no more ranks than there "
+        "are GPUs.",
     ),
-    Signature(
+    signature(
         "nccl-infiniband",
         Kind.RUNTIME,
-        (r"Call to ibv_\w+ failed", r"NET/IB\s?: Got completion (?:from|with)"),
-        Advice(
-            "NCCL's InfiniBand transport failed",
-            "Raise the locked memory limit (`ulimit -l unlimited`), and check NCCL_IB_HCA and NCCL_IB_GID_INDEX; "
-            "NCCL_IB_DISABLE=1 confirms that it is the network.",
-        ),
+        "NCCL's InfiniBand transport failed",
+        r"Call to ibv_\w+ failed",
+        r"NET/IB\s?: Got completion (?:from|with)",
+        help="Raise the locked memory limit (`ulimit -l unlimited`), and check NCCL_IB_HCA and NCCL_IB_GID_INDEX; "
+        "NCCL_IB_DISABLE=1 confirms that it is the network.",
     ),
-    Signature(
+    signature(
         "nccl-network",
         Kind.RUNTIME,
-        (
-            r"NCCL WARN [^\n]*(?:Connect to|No route to host|Connection refused|no socket interface found)",
-            r"socket(?:Start|Poll)Connect: Connect to",
-            r"Bootstrap\s?: no socket interface found",
-            r"socket\w*: (?:connect|Connection)[^\n]* (?:failed|refused|timed out)",
-            r"NCCL WARN [^\n]*(?:Call to (?:connect|recv) failed|Connection reset by peer|Network is unreachable)",
-            r"Gloo connectFullMesh failed",
-            r"Unable to find (?:address|interface) for: ",
-            r"Proxy Call to rank \d+ failed \(Connect",
-            r"WARN Call to connect failed",
-        ),
-        Advice(
-            "a rank cannot reach another over the network",
-            "Set NCCL_SOCKET_IFNAME (and GLOO_SOCKET_IFNAME) to a network interface that all nodes share, and "
-            "open the firewall between them.",
-            ("if that rank crashed first, its own log has the cause",),
-        ),
+        "a rank cannot reach another over the network",
+        r"NCCL WARN [^\n]*(?:Connect to|No route to host|Connection refused|no socket interface found)",
+        r"socket(?:Start|Poll)Connect: Connect to",
+        r"Bootstrap\s?: no socket interface found",
+        r"socket\w*: (?:connect|Connection)[^\n]* (?:failed|refused|timed out)",
+        r"NCCL WARN [^\n]*(?:Call to (?:connect|recv) failed|Connection reset by peer|Network is unreachable)",
+        r"Gloo connectFullMesh failed",
+        r"Unable to find (?:address|interface) for: ",
+        r"Proxy Call to rank \d+ failed \(Connect",
+        r"WARN Call to connect failed",
+        help="Set NCCL_SOCKET_IFNAME (and GLOO_SOCKET_IFNAME) to a network interface that all nodes share, and open "
+        "the firewall between them.",
+        note="if that rank crashed first, its own log has the cause",
     ),
-    Signature(
+    signature(
         "nccl-topology",
         Kind.RUNTIME,
-        (r"NCCL WARN Could not find real path of /sys",),
-        Advice(
-            "NCCL cannot read the PCI topology from /sys, as under WSL and in some containers",
-            "Use a newer NCCL (2.11.4 or later for WSL), or give the container the host's /sys.",
-        ),
+        "NCCL cannot read the PCI topology from /sys, as under WSL and in some containers",
+        r"NCCL WARN Could not find real path of /sys",
+        help="Use a newer NCCL (2.11.4 or later for WSL), or give the container the host's /sys.",
     ),
-    Signature(
+    signature(
         "nccl-nvls",
         Kind.RUNTIME,
-        (
-            r"transport/nvls\.cc:\d+ NCCL WARN",
-            r"Failed to bind NVLink SHARP",
-        ),
-        Advice(
-            "NCCL could not set up multicast over the NVSwitch (NVLS)",
-            "Check that nvidia-fabricmanager runs and matches the driver; NCCL_NVLS_ENABLE=0 does without.",
-        ),
+        "NCCL could not set up multicast over the NVSwitch (NVLS)",
+        r"transport/nvls\.cc:\d+ NCCL WARN",
+        r"Failed to bind NVLink SHARP",
+        help="Check that nvidia-fabricmanager runs and matches the driver; NCCL_NVLS_ENABLE=0 does without.",
     ),
-    Signature(
+    signature(
         "nccl-peer-access",
         Kind.RUNTIME,
-        (
-            r"peer access is not supported between these two devices",
-            r"peer mapping resources exhausted",
-            r"NCCL WARN [^\n]*(?:failed to open CUDA IPC handle|P2P is disabled between)",
-            r"doesn't support faster communication broadband via P2P",
-        ),
-        Advice(
-            "the GPUs cannot reach each other's memory directly",
-            "Set NCCL_P2P_DISABLE=1; `nvidia-smi topo -m` shows the links.",
-        ),
+        "the GPUs cannot reach each other's memory directly",
+        r"peer access is not supported between these two devices",
+        r"peer mapping resources exhausted",
+        r"NCCL WARN [^\n]*(?:failed to open CUDA IPC handle|P2P is disabled between)",
+        r"doesn't support faster communication broadband via P2P",
+        help="Set NCCL_P2P_DISABLE=1; `nvidia-smi topo -m` shows the links.",
     ),
 )
