@@ -11,7 +11,7 @@ from doctor.logs.cleaning import unwrap
 from doctor.logs.context import CONTEXT_PATTERNS, Context, read_context
 from doctor.logs.error_lines import ERROR_LINE_PATTERNS, likeliest_errors
 from doctor.logs.explanation import ErrorLine, Explanation, explanation_json
-from doctor.logs.findings import to_finding
+from doctor.logs.findings import announce_flags, to_finding
 from doctor.logs.pip_install import pip_command
 from doctor.logs.ranking import Cause, rank, undecided
 from doctor.logs.reader import read_blocks, refuse_oversized
@@ -56,12 +56,13 @@ def explain(
         return explanation._replace(passed=passed, undecided=None if passed else undecided(scanned, context))
     root = causes[0]
     if fix := pip_command(findings[0].overrides, root.advice.wants, context):
-        return explanation.settled_by(fix)
-    if build is None:
-        return explanation
-    from doctor.logs.joining import join
+        explanation = explanation.settled_by(fix)
+    elif build is not None:
+        from doctor.logs.joining import join
 
-    return join(explanation, root, build._replace(shell=shell or build.shell))
+        explanation = join(explanation, root, build._replace(shell=shell or build.shell))
+    own, diagnosed = explanation.findings[: len(causes)], explanation.findings[len(causes) :]
+    return explanation._replace(findings=(*map(announce_flags, own), *diagnosed))
 
 
 def _read(log: str | os.PathLike[str] | BinaryIO) -> tuple[str, _Reading]:

@@ -6,8 +6,6 @@ from doctor.logs.signature import Advice
 from doctor.render.json import SCHEMA, Json, finding_json, fix_json
 from doctor.report import Finding, Fix, Shell
 
-FLAGS_FOLLOW = " Configure with:"
-
 
 class ErrorLine(NamedTuple):
     line: int
@@ -39,9 +37,7 @@ class Explanation(NamedTuple):
 
     def settled_by(self, fix: Fix) -> "Explanation":
         """With a whole command in place of the root cause's loose flags."""
-        root = self.findings[0]
-        root = root._replace(help=root.help.removesuffix(FLAGS_FOLLOW), overrides=())
-        return self._replace(findings=(root, *self.findings[1:]), fix=fix)
+        return self._replace(findings=(self.findings[0]._replace(overrides=()), *self.findings[1:]), fix=fix)
 
 
 def explanation_json(explanation: Explanation) -> Json:

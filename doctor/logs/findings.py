@@ -1,7 +1,6 @@
 """A cause as a finding: its place in the log, and its remedy in the project's own spelling."""
 
 from doctor.logs.context import Context
-from doctor.logs.explanation import FLAGS_FOLLOW
 from doctor.logs.ranking import Cause
 from doctor.logs.remedies import Remedy, remedy_for
 from doctor.logs.signature import Advice, Kind
@@ -16,17 +15,21 @@ def to_finding(cause: Cause, context: Context, log_name: str) -> Finding:
     remedy = _remedy(advice, context)
     flags = advice.flags or tuple(remedy.flags.split())
     build_problem = signature.kind is not Kind.RUNTIME
-    help_ = advice.help + (FLAGS_FOLLOW if flags else "")
     return Finding(
         id=signature.id,
         severity="warning" if signature.kind is Kind.WARNING else "error",
         title=advice.title,
         because=(_sighting(cause, log_name), *(_folded(other, log_name) for other in cause.folded[:_MOST_FOLDED])),
-        help=help_ if build_problem else f"Rebuilding will not help. {help_}",
+        help=advice.help if build_problem else f"Rebuilding will not help. {advice.help}",
         notes=(*advice.notes, *([remedy.note] if remedy.note else []), *_setup_py_note(flags, context)),
         overrides=flags,
         build_problem=build_problem,
     )
+
+
+def announce_flags(finding: Finding) -> Finding:
+    """For a finding whose flags no command has taken over."""
+    return finding._replace(help=f"{finding.help} Configure with:") if finding.overrides else finding
 
 
 def _remedy(advice: Advice, context: Context) -> Remedy:
@@ -35,12 +38,7 @@ def _remedy(advice: Advice, context: Context) -> Remedy:
     remedy = remedy_for(advice.remedy, advice.project or context.project, makefile=context.makefile)
     if context.pip and context.pip.scikit_build:
         remedy = remedy._replace(note="")  # They are about a build directory, and pip keeps none.
-    return Remedy(
-        *(
-            text.format_map({**_PLACEHOLDERS, **advice.values})
-            for text in remedy
-        )
-    )
+    return Remedy(*(text.format_map({**_PLACEHOLDERS, **advice.values}) for text in remedy))
 
 
 def _sighting(cause: Cause, log_name: str) -> Evidence:

@@ -19,7 +19,7 @@ def _indirect(seen: Seen) -> Advice:
         "If it is not there, install that version."
     )
     title = f"the linker cannot find {seen.value('name')}, which another library needs"
-    if "libnvidia" in title:
+    if "libnvidia" in seen.value("name"):
         help_ = (
             "It is part of the driver: add the driver's library directory to LD_LIBRARY_PATH, or link against the "
             "toolkit's stub libcuda."
