@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from doctor.logs.scanner import Hit, Scan
+from doctor.projects.profile import Profile
 
 # A project comes before those that it bundles or links.
 _PROJECT_SIGNS = {
@@ -60,6 +61,7 @@ _SIGNS = {
     "compiler": (rf"CUDA compiler identification is NVIDIA {_VERSION}", rf"Cuda compilation tools, release {_VERSION}"),
     "toolkit": (rf"CUDA detected: {_VERSION}", rf"Found CUDA(?:Toolkit)?: [^\n]*?version '{_VERSION}"),
     "toolkit path": (rf"/cuda-{_VERSION}/", rf"Toolkit[/\\]+CUDA[/\\]+v{_VERSION}"),
+    "missing": (r"\(missing: (?P<names>(?:NCCL|CUDNN)_[\w\s]+)\)",),
     "package": (
         r"Failed building wheel for (?P<name>\w[\w.-]*)",
         r"Building (?P<kind>wheel|editable) for (?P<name>\w[\w.-]*) \(",
@@ -95,6 +97,10 @@ class Context(NamedTuple):
     makefile: bool = False
     """Caffe's own Makefile built it, not CMake."""
     windows: bool = False
+    missing: tuple[str, ...] = ()
+    """The cache entries that a search for a GPU library names as not found."""
+    profile: Profile | None = None
+    """That of the log's build, when one is given."""
 
 
 def read_context(scan: Scan) -> Context:
@@ -112,6 +118,7 @@ def read_context(scan: Scan) -> Context:
         setup_py=bool(seen["setup.py"]),
         makefile=bool(seen["makefile"]),
         windows=bool(seen["windows"]),
+        missing=tuple(name for hit in seen["missing"] for name in hit.values["names"].split()),
     )
 
 

@@ -29,7 +29,7 @@ _PATTERNS = (
 )
 
 
-class _Reading(NamedTuple):
+class Reading(NamedTuple):
     scanned: Scan
     context: Context
     errors: list[Hit]
@@ -45,6 +45,10 @@ def explain(
 ) -> Explanation:
     """`log` is a path, - for standard input, or a binary stream. `build` is the build that the log came from."""
     name, (scanned, context, errors, causes) = _read(log)
+    if build is not None and causes:
+        from doctor.logs.joining import with_profile_of
+
+        context = with_profile_of(build, causes[0], context)
     findings = tuple(to_finding(cause, context, name) for cause in causes)
     explanation = Explanation(
         findings, project=context.project, shell=shell or ("powershell" if context.windows else "sh")
@@ -65,7 +69,7 @@ def explain(
     return explanation._replace(findings=(*map(announce_flags, own), *diagnosed))
 
 
-def _read(log: str | os.PathLike[str] | BinaryIO) -> tuple[str, _Reading]:
+def _read(log: str | os.PathLike[str] | BinaryIO) -> tuple[str, Reading]:
     """The name under which evidence cites the log, and what it shows."""
     if not isinstance(log, str | os.PathLike):
         return "input", _best_reading(log, "The log")
@@ -84,18 +88,18 @@ def _read(log: str | os.PathLike[str] | BinaryIO) -> tuple[str, _Reading]:
         raise DoctorError(f"{path} cannot be read: {error.strerror or error}.") from None
 
 
-def _best_reading(stream: BinaryIO, name: str) -> _Reading:
+def _best_reading(stream: BinaryIO, name: str) -> Reading:
     blocks = read_blocks(stream, name)
     head = list(islice(blocks, 2))
-    as_given = _reading(chain(head, blocks))
+    as_given = read_causes(chain(head, blocks))
     if as_given.is_precise or len(head) > 1 or (joined := unwrap(head[0], on_suspicion=True)) == head[0]:
         return as_given
     # An excerpt is too short to show whether its lines were cut, so both readings are tried.
-    unwrapped = _reading([joined])
+    unwrapped = read_causes([joined])
     return unwrapped if unwrapped.is_precise else as_given
 
 
-def _reading(blocks: Iterable[str]) -> _Reading:
+def read_causes(blocks: Iterable[str]) -> Reading:
     scanned = scan(blocks, _PATTERNS)
     context, errors = read_context(scanned), likeliest_errors(scanned)
-    return _Reading(scanned, context, errors, rank(scanned, context, errors))
+    return Reading(scanned, context, errors, rank(scanned, context, errors))

@@ -35,7 +35,7 @@ def announce_flags(finding: Finding) -> Finding:
 def _remedy(advice: Advice, context: Context) -> Remedy:
     if not advice.remedy:
         return Remedy()
-    remedy = remedy_for(advice.remedy, advice.project or context.project, makefile=context.makefile)
+    remedy = remedy_for(advice.remedy, context._replace(project=advice.project or context.project))
     if context.pip and context.pip.scikit_build:
         remedy = remedy._replace(note="")  # They are about a build directory, and pip keeps none.
     return Remedy(*(text.format_map({**_PLACEHOLDERS, **advice.values}) for text in remedy))

@@ -5,13 +5,24 @@ from doctor.command import make_fix
 from doctor.diagnosis import diagnose
 from doctor.errors import DoctorError
 from doctor.features import LABELS
+from doctor.logs.context import Context
 from doctor.logs.explanation import Explanation
+from doctor.logs.profiles import may_be_from
 from doctor.logs.ranking import Cause
 from doctor.logs.signature import Kind
+from doctor.projects.registry import profile_for
 from doctor.report import Edit, Report
 from doctor.request import Request
 
-_PROFILES = {"caffe": ("caffe", "nvcaffe"), "paddle": ("paddle",), "pytorch": ("pytorch",)}
+
+def with_profile_of(request: Request, root: Cause, context: Context) -> Context:
+    """A build shows which project, fork and version it is far better than its log does."""
+    try:
+        profile = profile_for(locate(request.path)[0])
+    except DoctorError:
+        return context  # `join` says why the build was left out.
+    fits = profile.known and may_be_from(root.advice.project or context.project, profile.id)
+    return context._replace(profile=profile) if fits else context
 
 
 def join(explanation: Explanation, root: Cause, request: Request) -> Explanation:
@@ -26,8 +37,7 @@ def join(explanation: Explanation, root: Cause, request: Request) -> Explanation
     except DoctorError as error:
         # A piped log cannot be read again, so its answer is kept.
         return _noted(explanation, f"the build was left out: {error}")
-    project = advice.project or explanation.project
-    if project != "other" and report.project.id not in _PROFILES.get(project, ("other",)):
+    if not may_be_from(advice.project or explanation.project, report.project.id):
         return _noted(
             explanation, f"the build was left out: it is {report.project.name}, and the log is another project's"
         )

@@ -14,7 +14,7 @@ def pip_command(flags: tuple[str, ...], wants: tuple[str, ...], context: Context
     if not flags or not pip or not pip.scikit_build:
         return None
     # pip starts from an empty cache: there is nothing to clear, and the feature must be asked for again.
-    switches = (remedy_for(f"{feature} on", context.project, makefile=False).flags for feature in wants)
+    switches = (remedy_for(f"{feature} on", context._replace(makefile=False)).flags for feature in wants)
     arguments = dict.fromkeys(flag for flag in (*" ".join(switches).split(), *flags) if flag.startswith("-D"))
     target = ("<SOURCE_DIR>",) if pip.checkout else from_index(pip.package or "<PACKAGE>")
     return pip_fix(arguments, ("--no-build-isolation", *target) if pip.no_isolation else target, _NOTES)

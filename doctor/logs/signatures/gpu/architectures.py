@@ -2,32 +2,40 @@
 
 import re
 
+from doctor.logs.profiles import profile_named, stand_in_build
 from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import undeclared
+from doctor.projects.architectures import Architectures, dotted
+from doctor.request import Request
 from probes import releases
 from probes.gpus import parse_gpu
 from probes.versions import version_key
 
-_EMBEDDED = {32, 53, 62, 72, 87, 88, 101, 110}
 _LOOK_UP = "`nvidia-smi --query-gpu=compute_cap --format=csv` shows your card's compute capability"
 
 
-def _capability(sm: int) -> str:
-    return f"{sm // 10}.{sm % 10}"
-
-
 def choose_architecture(title: str, help_: str, *notes: str, sm: int | None = None) -> Advice:
-    values = {"sm": str(sm), "capability": _capability(sm)} if sm else {}
+    values = {"sm": str(sm), "capability": dotted(sm)} if sm else {}
     notes = notes if sm else (*notes, _LOOK_UP)
     return Advice(title, help_, notes, remedy="architectures", values=values, wants=("cuda",))
 
 
+def _stand_in_for(sm: int, cuda: str | None) -> int | None:
+    """What the planner builds for a card that the toolkit refuses."""
+    if not (supported := tuple(other for other in releases.architectures(cuda) if other != sm)):
+        return None
+    from doctor.case import Case
+    from doctor.plan.architectures import replacement
+
+    return replacement(Case(stand_in_build(), Request()), Architectures(), (sm,), supported).real[-1]
+
+
 def _newer_than_toolkit(title: str, sm: int, first: str, seen: Seen) -> Advice:
     install = f"Install CUDA {first} or newer"
-    if seen.context.project == "paddle":  # It builds no PTX.
+    profile = profile_named(seen.context.project)
+    if profile and not profile.architectures.has_ptx:
         return Advice(title, f"{install}, or take sm_{sm} off the list if your card is older.", wants=("cuda",))
-    have = set(releases.architectures(seen.context.cuda)) - _EMBEDDED
-    older = max((other for other in have if other < sm), default=None)
+    older = _stand_in_for(sm, seen.context.cuda)
     advice = choose_architecture(
         title, f"{install}. Or build for an older architecture, whose PTX newer cards can run.", sm=older
     )

@@ -62,7 +62,7 @@ def _refused(seen: Seen) -> Advice:
 
 def _version_unread(seen: Seen) -> Advice:
     title = "the build cannot read cuDNN's version: since cuDNN 8 it is in cudnn_version.h, not cudnn.h"
-    if seen.context.project == "caffe" or seen.near(r"ver\. \?\?\?|version >3"):
+    if seen.context.project in ("caffe", "nvcaffe") or seen.near(r"ver\. \?\?\?|version >3"):
         help_ = "Caffe also calls functions that cuDNN 8 removed: build against cuDNN 7, or without cuDNN."
         return Advice(title, help_, remedy="cudnn off", wants=CUDNN, project="caffe")
     help_ = "Use a release of the project that knows cuDNN 8, or make its CMake script read cudnn_version.h."

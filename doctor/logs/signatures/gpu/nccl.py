@@ -2,6 +2,7 @@
 
 import re
 
+from doctor.logs.profile_remedies import library_files
 from doctor.logs.signature import Advice, Kind, Seen, signature
 from doctor.logs.signatures.forms import (
     OPTIONAL_LOAD,
@@ -43,9 +44,7 @@ def _not_found(seen: Seen) -> Advice:
     if seen.near(r"NCCL_INCLUDE_DIR-NOTFOUND/nccl\.h"):
         return advice._replace(title="Paddle did not find nccl.h under NCCL_ROOT", project="paddle")
     if seen.context.project == "other" and seen.near(r"missing: NCCL_INCLUDE_DIR\s+NCCL_LIBRARIES"):
-        return advice._replace(
-            flags=("-DNCCL_INCLUDE_DIR=<NCCL_DIR>/include", "-DNCCL_LIBRARIES=<NCCL_DIR>/lib/libnccl.so.2")
-        )
+        return advice._replace(flags=tuple(library_files("nccl", "NCCL_INCLUDE_DIR", "NCCL_LIBRARIES").split()))
     return advice
 
 
