@@ -57,7 +57,8 @@ def explain(
         explanation = explanation._replace(error_lines=tuple(ErrorLine(hit.line, hit.text) for hit in errors))
     if not causes:
         passed = bool(scanned.survived_until) and not errors
-        return explanation._replace(passed=passed, undecided=None if passed else undecided(scanned, context))
+        hint = None if passed else undecided(scanned, context)
+        return explanation._replace(passed=passed, undecided=hint.advice if hint else None)
     root = causes[0]
     if fix := pip_command(findings[0].overrides, root.advice.wants, context):
         explanation = explanation.settled_by(fix)

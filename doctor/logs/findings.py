@@ -1,8 +1,9 @@
 """A cause as a finding: its place in the log, and its remedy in the project's own spelling."""
 
 from doctor.logs.context import Context
+from doctor.logs.profile_remedies import Remedy
 from doctor.logs.ranking import Cause
-from doctor.logs.remedies import Remedy, remedy_for
+from doctor.logs.remedies import remedy_for
 from doctor.logs.signature import Advice, Kind
 from doctor.report import Evidence, Finding
 

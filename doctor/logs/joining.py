@@ -17,6 +17,8 @@ from doctor.request import Request
 
 def with_profile_of(request: Request, root: Cause, context: Context) -> Context:
     """A build shows which project, fork and version it is far better than its log does."""
+    if context.pip and context.pip.scikit_build:
+        return context  # Its flags go to pip, whatever directory this is.
     try:
         profile = profile_for(locate(request.path)[0])
     except DoctorError:

@@ -47,9 +47,9 @@ def rank(scan: Scan, context: Context, error_lines: list[Hit]) -> list[Cause]:
     return []
 
 
-def undecided(scan: Scan, context: Context) -> Advice | None:
+def undecided(scan: Scan, context: Context) -> Cause | None:
     families = {"undecided": UNDECIDED}
-    return next((cause.advice for cause in _candidates(families, _extended(scan, families), context)), None)
+    return next(_candidates(families, _extended(scan, families), context), None)
 
 
 def _extended(scan: Scan, families: Families) -> Scan:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from enum import Enum
+from functools import partial
 from typing import NamedTuple
 
 from doctor.logs.context import Context
@@ -65,7 +66,7 @@ class Seen(NamedTuple):
 
 
 class Signature(NamedTuple):
-    """The one declaration of a finding id. `signature` makes it, and explains the fields."""
+    """The one declaration of a finding id. `_declare` makes it, and explains the fields."""
 
     id: str
     kind: Kind
@@ -99,9 +100,9 @@ class Signature(NamedTuple):
         )
 
 
-def signature(
-    id: str,
+def _declare(
     kind: Kind,
+    id: str,
     meaning: str | Advice,
     *patterns: str,
     help: str = "",
@@ -139,3 +140,9 @@ def signature(
     return Signature(
         id, kind, patterns, meaning, advise, vague, unless, foreign_only, only_near, unless_near, last_words, summary
     )
+
+
+build_fault = partial(_declare, Kind.BUILD)
+binary_fault = partial(_declare, Kind.BINARY)
+run_fault = partial(_declare, Kind.RUNTIME)
+warning = partial(_declare, Kind.WARNING)

@@ -1,6 +1,19 @@
+import re
+
 import pytest
 
-from doctor.logs.libraries import named, owner, readable
+from doctor.logs.libraries import LIBRARIES, named, owner, readable
+from tests.logs.catalogue import read, root_cause
+
+
+def test_each_pattern_of_each_row_has_an_example():
+    hits = (root_cause(example.log).hits[0].values for example in read("libraries.txt"))
+    names = [values.get("name") or values["path"].rpartition("/")[2] for values in hits]
+    for row in LIBRARIES:
+        symbols = [name for name in names if owner(name) == row]
+        assert any(named(name) == row for name in names if "." in name or name not in symbols), row.label
+        for start in filter(None, (*(f"{scope}::" for scope in row.namespaces), row.symbols)):
+            assert any(re.match(start, symbol, re.I) for symbol in symbols), (row.label, start)
 
 
 @pytest.mark.parametrize(

@@ -1,54 +1,83 @@
 import re
-from pathlib import Path
+from collections import Counter
 
 import pytest
 
+from doctor.logs import explain, ranking, signature
+from doctor.logs.context import CONTEXT_PATTERNS
 from doctor.logs.cues import cues, outer_phrases
-from doctor.logs.explain import explanation_json
+from doctor.logs.error_lines import ERROR_LINE_PATTERNS
+from doctor.logs.findings import announce_flags, to_finding
 from doctor.logs.patterns import compile_pattern
-from doctor.logs.signature import Kind
-from doctor.logs.signatures import SIGNATURES
-from doctor.logs.signatures.fallback import summaries, undecided
-from doctor.logs.signatures.fallback.last_resorts import KINDS, LAST_RESORTS
 from doctor.logs.signatures.fallback.statuses import STATUSES
 from doctor.logs.signatures.fallback.wordings import WORDINGS
+from tests.logs import catalogue, manual
+from tests.logs.catalogue import EVERY_SIGNATURE, FOLDER, SIGNATURES, UNDECIDED, read, reading, spellings
 
-HERE = Path(__file__).parent
-MESSAGES = re.findall(r"^== (\S+) \| ([^\n]+)\n(.*?)(?=^== |\Z)", (HERE / "messages.txt").read_text(), re.M | re.S)
-EVERY_SIGNATURE = (*SIGNATURES, *(one for tier in LAST_RESORTS for family in tier.values() for one in family))
-BY_ID = {signature.id: signature for signature in EVERY_SIGNATURE}
-
-
-@pytest.mark.parametrize(("name", "words", "message"), MESSAGES, ids=[name for name, _, _ in MESSAGES])
-def test_message_gets_its_finding_and_no_other(triage, name, words, message):
-    (finding,) = explanation_json(triage(message))["findings"]
-    said = " ".join([finding["title"], *finding["notes"], finding["help"]])
-    assert finding["id"] == name
-    assert words in said
-    assert not re.search(r"\{\w+\}|\bNone\b", said)
-    assert finding["build_problem"] == (BY_ID[name].kind is not Kind.RUNTIME)
-    assert ("Rebuilding will not help" in said) == (not finding["build_problem"])
+FILES = [*sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.glob("*/*.txt")), "libraries.txt"]
 
 
-def test_every_signature_has_a_message_and_its_own_id():
-    assert sorted({name for name, _, _ in MESSAGES}) == sorted(
-        signature.id for signature in (*SIGNATURES, *KINDS, *summaries.SIGNATURES)
-    )
+@pytest.mark.parametrize("file", FILES)
+def test_each_example_gets_its_finding_and_no_other(file):
+    for example in read(file):
+        for log in spellings(example):
+            causes = reading(log).causes or filter(None, [catalogue.root_cause(log)])
+            findings = [announce_flags(to_finding(cause, reading(log).context, "log")) for cause in causes]
+            assert [finding.id for finding in findings] == [example.id], log
+            said = " ".join([findings[0].title, *findings[0].notes, findings[0].help, *findings[0].overrides])
+            assert example.words in said, log
+            assert not re.search(r"\{[a-z]+\}|\bNone\b", said), log
+            assert ("Rebuilding will not help" in said) == (not findings[0].build_problem), log
+
+
+def test_each_pattern_has_an_example():
+    lacking = catalogue.without_example(EVERY_SIGNATURE, read("*/*.txt"))
+    assert not lacking, "Add an example under tests/logs/examples, or delete the pattern if another shadows it."
+
+
+def test_each_sign_of_a_project_or_an_error_has_an_example():
+    examples = read("context.txt")
+    for example in examples:
+        assert reading(example.log).context.project == example.id, example.log
+    for pattern in (*CONTEXT_PATTERNS, *ERROR_LINE_PATTERNS):
+        assert any(reading(example.log).scanned.hits[pattern] for example in examples), pattern
+
+
+def test_an_example_must_say_where_it_comes_from():
+    with pytest.raises(ValueError, match="produced by TOOL"):
+        catalogue.parse("== no-gpu | seen\nNo devices were found\n")
+
+
+def test_the_manuals_new_signature(triage, monkeypatch):
+    text = (manual.PAGE.parent / "explain.md").read_text().partition("## Adding a signature")[2]
+    entry, example = re.findall(r"```\w+\n(.*?)```", text, re.S)[:2]
+    added = eval(entry, vars(signature))
+    (example,) = catalogue.parse(example)
+    assert not triage(example.log).findings
+    monkeypatch.setitem(ranking.FAMILIES, "toolkit", (*ranking.FAMILIES["toolkit"], added))
+    monkeypatch.setattr(explain, "_PATTERNS", (*explain._PATTERNS, *added.patterns))
+    (finding,) = triage(example.log).findings
+    assert (finding.id, finding.build_problem) == (example.id, True)
+    assert example.words in finding.title
+    assert not catalogue.without_example([added], [example])
+    assert catalogue.without_example([added], []) == [(added.id, *added.patterns)]
+
+
+def test_each_id_is_declared_once():
+    declared = Counter(one.id for family in (*manual.DECLARED.values(), UNDECIDED) for one in family)
+    assert [name for name, count in declared.items() if count > 1] == []
 
 
 def test_looser_patterns_belong_to_a_signature():
-    assert {*STATUSES, *WORDINGS} <= {signature.id for signature in SIGNATURES}
+    assert {*STATUSES, *WORDINGS} <= {one.id for one in SIGNATURES}
 
 
-def test_the_manual_lists_every_signature():
-    manual = (HERE.parents[1] / "docs" / "log-findings.md").read_text()
-    assert set(re.findall(r"^\| `([a-z][a-z\d-]+)` \|", manual, re.M)) == set(BY_ID)
+def test_the_page_of_findings_is_current():
+    assert manual.PAGE.read_text(encoding="utf-8") == manual.page(), "Run: python -m tests.logs.manual"
 
 
 def test_every_pattern_is_valid_and_has_a_cue():
-    for pattern in (
-        pattern for signature in (*EVERY_SIGNATURE, *undecided.SIGNATURES) for pattern in signature.patterns
-    ):
+    for pattern in (pattern for one in EVERY_SIGNATURE for pattern in one.patterns):
         compile_pattern(pattern)
         assert cues(pattern), pattern
 

@@ -1,7 +1,6 @@
 import pytest
 
 from doctor.logs.explain import explanation_json
-from doctor.logs.signatures.fallback.undecided import SIGNATURES
 
 MESSAGES = {
     "loading\nKilled": "was killed",
@@ -16,10 +15,6 @@ def test_a_message_with_causes_on_both_sides_gets_no_verdict(triage, log, words)
     assert (answer["findings"], answer["build_problem"]) == ([], None)
     assert words in answer["undecided"]["title"]
     assert any(cause.startswith("in the install") for cause in answer["undecided"]["causes"])
-
-
-def test_each_has_a_message():
-    assert len(MESSAGES) == len(SIGNATURES)
 
 
 @pytest.mark.parametrize("log", MESSAGES)

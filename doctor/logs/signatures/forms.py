@@ -45,6 +45,11 @@ def undeclared(name: str) -> tuple[str, ...]:
 
 
 def unresolved(name: str) -> tuple[str, ...]:
+    return (*unlinked(name), rf"Symbol not found(?::| in flat namespace) '?_(?P<name>{name})")
+
+
+def unlinked(name: str) -> tuple[str, ...]:
+    """`unresolved` without the words of the macOS loader."""
     symbol = rf"(?P<name>{name})"
     return (
         r"undefined reference to (?:symbol )?'?(?:(?:void|bool|int|float|double) |std::\w+<[^\n(]*> "
@@ -52,7 +57,6 @@ def unresolved(name: str) -> tuple[str, ...]:
         rf"undefined symbol:? '?{symbol}",
         rf"unresolved external symbol '?(?:__imp_)?{symbol}",
         rf"unresolved external symbol '(?:__declspec\(dllimport\))?[^\n(]*?__cdecl {symbol}",
-        rf"Symbol not found(?::| in flat namespace) '?_{symbol}",
         rf"'_?{symbol}(?:[(<][^\n']{{0,900}})?', referenced from",
     )
 
@@ -77,10 +81,16 @@ def unloadable(name: str) -> tuple[str, ...]:
         rf"{library} => not found",
         rf"Error: (?:Failed to|Could not|Unable to|Cannot) (?:load|open|find|dlopen) (?:library )?'?{library}",
         rf"Error: {library}[\d.*\[\]-]* not found",
-        rf"(?:Could not find|Error loading) (?:module )?'(?:[^\n']*[/\\])?(?P<name>(?:{name})64_\w+\.dll)",
-        rf"\b(?P<name>(?:{name})64_\w+\.dll)'? (?:was not found|is missing)",
         rf"Library {library} is not found",
         rf"Library not loaded: @rpath/(?P<name>lib(?:{name})[\d.]*dylib)",
+    )
+
+
+def missing_dll(name: str) -> tuple[str, ...]:
+    """For NVIDIA's libraries, which Windows knows as cudart64_12.dll and so on."""
+    return (
+        rf"(?:Could not find|Error loading) (?:module )?'(?:[^\n']*[/\\])?(?P<name>(?:{name})64_\w+\.dll)",
+        rf"\b(?P<name>(?:{name})64_\w+\.dll)'? (?:was not found|is missing)",
         rf"Could not (?:locate|load library) (?P<name>(?:{name})64_\d+\.dll)",
         rf"Library (?P<name>(?:{name})64_\d+\.dll) is not found",
     )

@@ -3,11 +3,11 @@
 import re
 
 from doctor.logs.library_advice import install, notes_on, onto_linker_path
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault
 from doctor.logs.signatures.forms import CMAKE_ERROR, missing_header, not_found
 
 _NOT_A_NAME = (
-    r"(?!(?:a|an|any|the|file|files|it|was|is|were|target|source|required|requested|library|package|compiler)\s)"
+    r"(?!(?:an?|any|the|files?|it|was|is|were|target|source|required|requested|library|package|compiler|toolchain)\s)"
 )
 _VARIABLE = r"(?P<name>[a-z][\w:]*)-NOTFOUND"
 
@@ -65,18 +65,16 @@ def _target(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "package-version-unsuitable",
-        Kind.BUILD,
         "the {name} that was found is not of a version that the project accepts",
         r"configuration file for package '(?P<name>[\w+-]+)' that (?:is compatible with|exactly matches) requested",
         rf"{CMAKE_ERROR}Could NOT find (?P<name>\w+): Found unsuitable version",
         help="Install the version that the message asks for, put its prefix first in CMAKE_PREFIX_PATH, and configure "
         "in an empty build directory.",
     ),
-    signature(
+    build_fault(
         "not-found-value-used",
-        Kind.BUILD,
         "the build uses the -NOTFOUND value of a search that failed",
         r"(?:cannot find -l|library not found for -l|make target '|ninja: error: '|file '|path '|error: "
         rf"){_VARIABLE}",
@@ -84,9 +82,8 @@ SIGNATURES = (
         advise=variable_advice,
         vague=True,
     ),
-    signature(
+    build_fault(
         "imported-file-missing",
-        Kind.BUILD,
         "the imported target {name} points at a file or directory that is not there",
         r"imported target '(?P<name>[^'\s]+)' (?:references the file|includes non-existent path)",
         r"IMPORTED_(?:LOCATION|IMPLIB) not set for imported target '(?P<name>[^'\s]+)'",
@@ -95,17 +92,15 @@ SIGNATURES = (
         "build directory.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "imported-target-missing",
-        Kind.BUILD,
         "the build links a target that no package defines",
         r"(?:links to(?::| target)|contains:) '?(?P<name>\w+::[\w:+-]+)'? but the target was not found",
         advise=_target,
         vague=True,
     ),
-    signature(
+    build_fault(
         "requirement-not-found",
-        Kind.BUILD,
         "the build did not find a package or library that it requires",
         *not_found(rf"{_NOT_A_NAME}(?P<name>[a-z][\w+.-]*\w)"),
         r"^\s*Could NOT find (?!CUDA|cuDNN|NCCL)(?P<name>\w+) \(missing",
@@ -118,9 +113,8 @@ SIGNATURES = (
         advise=not_found_advice,
         vague=True,
     ),
-    signature(
+    build_fault(
         "build-tool-missing",
-        Kind.BUILD,
         "the build runs {name}, which is not on PATH",
         r"(?:make(?:\[\d+\])?|sh(?:: (?:line )?\d+)?): (?P<name>protoc|cmake3?|swig|patchelf|bazel|ninja|"
         r"g\+\+[\d.-]*|gcc[\d.-]*|gfortran|mpic\w+|cython|pkg-config|[ny]asm|aclocal|auto(?:re)?conf|automake|"
@@ -136,7 +130,6 @@ SIGNATURES = (
         r"could not find (?P<name>git) for clone",
         r"(?:make(?:\[\d+\])?|sh(?:: (?:line )?\d+)?): (?P<name>(?!nvcc)[a-z][\w.+-]*): (?:command )?not "
         r"found.{0,600}?Error 127",
-        r"/usr/bin/env: '?(?P<name>python[\d.]*)'?: No such file",
         r"sh: (?:\d+: )?(?P<name>\S*/mex): not found",
         r"Command '\['which', '(?P<name>[\w+.-]+)'\]' returned non-zero",
         help="Install {name}, or put its directory on PATH.",
@@ -144,9 +137,8 @@ SIGNATURES = (
         unless=r"type: ",
         vague=True,
     ),
-    signature(
+    build_fault(
         "header-not-found",
-        Kind.BUILD,
         "the compiler does not find another library's header",
         *missing_header(r"\w[\w/.+-]*\.(?:h|hpp|hh|cuh)"),
         advise=_header,

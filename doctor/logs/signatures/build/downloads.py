@@ -1,6 +1,6 @@
 """Downloads and clones that failed during a build."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault, warning
 from doctor.logs.signatures.forms import CMAKE_ERROR, missing_header
 
 _OPENCV_FILES = r"boostdesc_\w+\.i|vgg_generated_\w+\.i"
@@ -34,26 +34,23 @@ def _download(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature("opencv-file-missing", Kind.BUILD, _OPENCV, *missing_header(_OPENCV_FILES)),
-    signature(
+    build_fault("opencv-file-missing", _OPENCV, *missing_header(_OPENCV_FILES)),
+    warning(
         "opencv-download-failed",
-        Kind.WARNING,
         _OPENCV,
         r"(?P<name>IPPICV|FFMPEG|ADE|TBB|xfeatures2d/\w+|face_landmark\w*|data|wechat_qrcode|NVIDIA_OPTICAL_FLOW): "
         r"Download failed",
         r"(?P<name>ICV): Failed to download",
     ),
-    signature(
+    build_fault(
         "caffe-prebuilt-missing",
-        Kind.BUILD,
         "Caffe's prebuilt dependencies for Windows do not exist for MSVC {name} with this Python",
         r"Could not find url for MSVC version = (?P<name>\d+)",
         help="Use Visual Studio 2015 (v140) with Python 2.7 or 3.5, or build them yourself and set "
         "USE_PREBUILT_DEPENDENCIES=OFF.",
     ),
-    signature(
+    build_fault(
         "download-failed",
-        Kind.BUILD,
         "the build could not download a dependency, or got a broken file",
         r"Each download failed",
         r"error: downloading '[^\n]+' failed",
@@ -66,41 +63,23 @@ SIGNATURES = (
         r"(?:Download|Build) step for \w+ failed.{0,300}?FetchContent",
         r"Hash mismatch, removing",
         r"\S+-download'?\]? (?:failed|Error \d)",
-        r"error: curl: \(\d+\)",
-        r"Failed to download (?:file|from mirror)",
         r"no such package '@[^\n]*Error (?:downloading|cloning|extracting)",
-        r"Error downloading (?:from )?https?:",
         r"Error in download(?:_and_extract)?: ",
-        r"Failed (?:fetching manifest|downloading https?:)",
-        r"CondaHTTPError: HTTP",
         r"include could not find requested file: rapids-c",
-        r"Build step for \w+ failed: \d.{0,300}?(?:download|clone)",
         r"Problem with archive_read_next_header",
         r"Unknown CMake command 'CPMAddPackage'",
-        r"could not download Bazel",
         r"Guessing wheel URL.{0,600}?urlopen error",
-        r"Downloaded bytes did not match",
         r"FETCHCONTENT_FULLY_DISCONNECTED is set to true, which requires",
-        r"smudge filter lfs failed",
-        r"custom build command[^\n]*\s+[^\n]*Failed to (?:GET|download)",
         r"downloading and extracting https?:.{0,900}?ReadError",
-        r"Saving to: [^\n]*.{0,600}?not in gzip format",
         r"placeholder package which downloads a real wheel",
         r"Had to git clone more than once.{0,600}?Error",
-        r"Cannot connect to proxy[^\n]*/simp",
         r"downloading and extracting https?:[^\n]*\s+(?:error: |Traceback)",
-        r"Download(?:ing)?[^\n]* https?:[^\n]*\s+[^\n]*download(?:ing)? (?:has )?failed",
-        r"references NuGet package\(s\) that are missing",
-        r"no such package '@[^\n]*(?:PKIX|java\.io\.|java\.net\.)",
         r"Failed to connect to \S+ port 443.{0,600}?CMake Error",
         r"Performing download step.{0,900}?status_string: '(?!No error)",
-        r"\.(?:tar\.\w+|zip|tgz)\] Error [4-8]\b",
-        r"custom build command.{0,1200}?(?:(?:response|status) code 40\d|Server returned nothing)",
         advise=_download,
     ),
-    signature(
+    build_fault(
         "git-unreachable",
-        Kind.BUILD,
         "git could not download a repository that the build needs",
         r"fatal: unable to access 'https?:",
         r"error: RPC failed",
@@ -109,9 +88,8 @@ SIGNATURES = (
         "or elsewhere and copy it in; then build again.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "git-distrusts-tree",
-        Kind.BUILD,
         "git refuses a checkout that belongs to another user, as in a container",
         r"detected dubious ownership in repository",
         r"fatal: unsafe repository \(",

@@ -4,7 +4,7 @@ import re
 
 from doctor.logs.libraries import ANY_SYMBOL, named, owner, readable
 from doctor.logs.library_advice import CLEAN, at_load_time
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault
 from doctor.logs.signatures.forms import OPTIONAL_LOAD, missing_header, no_member, undeclared, unresolved
 
 _NAMESPACES = (
@@ -92,9 +92,8 @@ def _api_differs(seen: Seen) -> Advice | None:
 _REMOVED_NAMES = "|".join(names for _, _, names in _REMOVED)
 
 SIGNATURES = (
-    signature(
+    binary_fault(
         "known-library-not-linked",
-        Kind.BINARY,
         "a symbol of a known library is missing when linking or loading",
         *unresolved(rf"(?:{ANY_SYMBOL})[\w:~]*"),
         advise=symbol_advice,
@@ -103,36 +102,31 @@ SIGNATURES = (
         vague=True,
         unless=rf"warning|{OPTIONAL_LOAD}|undefined symbol: _Z\w*cxx11|\[abi:cxx11\]|std::__cxx11::|std::string const&",
     ),
-    signature(
+    build_fault(
         "library-left-off-link-line",
-        Kind.BUILD,
         "the code uses {name}, which is not on the link line",
         r"(?P<name>lib[\w.+-]+): error adding symbols: DSO missing from command line",
         help="Add it, after the objects that use it.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "library-api-removed",
-        Kind.BUILD,
         "the code uses a name that TensorRT or FFmpeg removed",
         *undeclared(_REMOVED_NAMES),
         *no_member(r"nvinfer1[\w:]*", _REMOVED_NAMES),
         *missing_header(_REMOVED_NAMES),
         advise=_removed,
     ),
-    signature(
+    build_fault(
         "tensorrt-signatures-changed",
-        Kind.BUILD,
         "the code overrides TensorRT's methods with the signatures of another TensorRT version",
-        r"(?:looser (?:exception|throw) specif|exception specification for virtual "
-        r"function).{0,600}?nvinfer1::",
+        r"(?:looser (?:exception|throw) specif|exception specification for virtual function).{0,600}?nvinfer1::",
         r"enqueue\([^\n]*marked '?override",
         help="TensorRT 8 made them noexcept, and changed enqueue. Use the branch of the code for your TensorRT "
         "version, or the TensorRT that it names.",
     ),
-    signature(
+    build_fault(
         "library-api-differs",
-        Kind.BUILD,
         "the code is for another version of a known library",
         *no_member(rf"(?:{_NAMESPACES})(?:::[\w:<>]+)?"),
         *undeclared("|".join(_PREFIXES.values())),

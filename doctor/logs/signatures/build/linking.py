@@ -2,7 +2,7 @@
 
 from doctor.logs.libraries import named, owner
 from doctor.logs.library_advice import install, notes_on, onto_linker_path, onto_loader_path
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault
 from doctor.logs.signatures.build.known_libraries import symbol_advice
 from doctor.logs.signatures.forms import OPTIONAL_LOAD, unlinkable, unresolved
 
@@ -69,33 +69,29 @@ def _not_linkable(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "indirect-library-not-found",
-        Kind.BUILD,
         "the linker cannot find a library that another library needs",
         r"warning: (?P<name>lib(?!cuda\.so)[\w.+-]+), needed by \S+ not found",
         r"compiler_compat/ld: \S+\.so[\d.]*: undefined reference to '\w+@+(?P<name>(?:libcu|libnv|GOMP|OMP)[\w.]+)",
         advise=_indirect,
         only_near=r"undefined reference",
     ),
-    signature(
+    binary_fault(
         "device-link-missing",
-        Kind.BINARY,
         "device code in separate files was not put through nvcc's device link",
-        *unresolved(r"__cudaRegisterLinkedBinary|__fatbinwrap_"),
+        *unresolved(r"(?:__cudaRegisterLinkedBinary|__fatbinwrap_)\w*"),
         r"Unresolved extern function '",
         help="Set CUDA_SEPARABLE_COMPILATION and CUDA_RESOLVE_DEVICE_SYMBOLS on the target (by hand: -rdc=true, then "
         "nvcc -dlink), and link cudadevrt.",
     ),
-    signature(
+    binary_fault(
         "library-not-loaded",
-        Kind.BINARY,
         "the loader cannot find a library",
         r"(?:error while loading shared libraries|Error|Exception): (?:/\S*/)?(?P<name>lib(?!cuda\.|"
         r"nvidia-ml)[\w.+-]+): cannot open shared object",
         r"Library not loaded: \S*?(?P<name>lib[\w.+-]+\.dylib)",
         r"Failed to find dynamic library: (?:\S*/)?(?P<name>lib[\w.+-]+) \(",
-        r"error while loading shared libraries: (?P<name>lib(?!cuda\.|nvidia-ml)[\w.+-]+): cannot",
         r"^\s*(?P<name>lib(?!cuda\.|nvidia-ml)[\w.+-]+) => not found",
         r"dynamic library \((?P<name>[\w.+-]+)\) that Paddle depends on",
         advise=_not_loaded,
@@ -104,9 +100,8 @@ SIGNATURES = (
         vague=True,
         unless=rf"^(?!F\d).*(?:{OPTIONAL_LOAD})",
     ),
-    signature(
+    binary_fault(
         "string-abi-differs",
-        Kind.BINARY,
         "a C++ library is not linked, or has the other std::string ABI",
         r"undefined reference to '(?:cv|google|gflags|leveldb|caffe2?|boost|absl|tensorflow|"
         r"paddle\w*)::[^\n]*(?:\[abi:cxx11\]|std::__cxx11::|std::string const&)",
@@ -115,26 +110,23 @@ SIGNATURES = (
         vague=True,
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    build_fault(
         "static-library-without-pic",
-        Kind.BUILD,
         "a static library without position-independent code is being linked into a shared one",
         r"can not be used when making a (?:shared|PIE) object; recompile with",
         help="Rebuild the library that the message names with -fPIC (CMAKE_POSITION_INDEPENDENT_CODE=ON), or link its "
         "shared version.",
     ),
-    signature(
+    build_fault(
         "library-not-linkable",
-        Kind.BUILD,
         "the linker does not find a library",
         *unlinkable(r"\w[\w.+-]*"),
         advise=_not_linkable,
         unless=r"-NOTFOUND",
         vague=True,
     ),
-    signature(
+    build_fault(
         "system-library-not-linked",
-        Kind.BUILD,
         "pthread, OpenMP, rt or dl is not linked",
         *unresolved(rf"(?:{'|'.join(_LIBRARY_OF)})\w*"),
         advise=_not_linked,
@@ -142,9 +134,8 @@ SIGNATURES = (
         unless_near=r"cmTC_|CheckSymbolExists",
         vague=True,
     ),
-    signature(
+    binary_fault(
         "symbol-not-loaded",
-        Kind.BINARY,
         "no loaded library has a symbol",
         r"(?:Error|\.so[\d.]*): (?:\S+ )?undefined symbol: (?P<name>\w+)",
         r"Symbol not found(?::| in flat namespace) '?_(?P<name>\w+)",
@@ -152,9 +143,8 @@ SIGNATURES = (
         unless=rf"{OPTIONAL_LOAD}|\bl?ld\b",
         vague=True,
     ),
-    signature(
+    build_fault(
         "library-needs-symbol",
-        Kind.BUILD,
         "no linked library has a symbol that a shared library needs",
         r"lib[\w+-]+\.so[\d.]*: undefined reference to '(?P<name>[\w:~]+)",
         advise=symbol_advice,

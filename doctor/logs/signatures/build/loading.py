@@ -1,12 +1,11 @@
 """Libraries and modules that the loader refuses, whatever they are."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import binary_fault
 from doctor.logs.signatures.forms import OPTIONAL_LOAD
 
 SIGNATURES = (
-    signature(
+    binary_fault(
         "python-differs",
-        Kind.BINARY,
         "the module, or Boost.Python under it, was built for another Python than the one that imports it",
         r"dynamic module does not define (?:module export|init) function",
         r"undefined symbol: (?:_?Py(?:Unicode|String|Int|Class|CObject|Exc|_)\w+|_ZN5boost6python)",
@@ -17,9 +16,8 @@ SIGNATURES = (
         "PYTHON_LIBRARIES).",
         note="a module that was renamed after it was built also lacks its export function",
     ),
-    signature(
+    binary_fault(
         "cpu-instruction-missing",
-        Kind.BINARY,
         "the program uses CPU instructions (usually AVX) that this processor lacks",
         r"Illegal instruction \(core dumped\)",
         r"Illegal instruction' is detected by the operating system",
@@ -27,16 +25,13 @@ SIGNATURES = (
         r"Windows Error 0xc000001d",
         r"AVX2? is not support(?:ed)? on your machine",
         r"compiled to use \w+ instructions, but these aren't available",
-        r"signal 4 \(SIGILL",
-        r"SIGILL: illegal instruction",
         r"^\s*Illegal instruction(?:: 4)?$",
         help="Rebuild on this machine, or without -march=native and the project's AVX options; or install its noavx "
         "package.",
         vague=True,
     ),
-    signature(
+    binary_fault(
         "numpy-differs",
-        Kind.BINARY,
         "a module was built against another NumPy than the one that is installed, whose ABI differs",
         r"numpy\.\w+ size changed, may indicate binary incompatibility",
         r"Error: module compiled against A[BP]I version",
@@ -44,44 +39,37 @@ SIGNATURES = (
         r"^\s*module compiled against A[BP]I version",
         r"compiled using NumPy 1\.x cannot be run in",
         r"RuntimeError: Numpy is not available",
-        r"Numba needs NumPy \d",
-        r"'PyArray_Descr'[^\n]* has no member named",
         help="Rebuild it against this NumPy, or install the one of its time (often `numpy<2`).",
         vague=True,
         unless=r"warning",
     ),
-    signature(
+    binary_fault(
         "executable-stack",
-        Kind.BINARY,
         "{name} asks for an executable stack, which glibc 2.41 and some sandboxes refuse",
         r"(?P<name>lib[\w.+-]+): cannot enable executable stack",
         help="Upgrade the package, or clear the mark: `patchelf --clear-execstack` or `execstack -c`.",
     ),
-    signature(
+    binary_fault(
         "static-tls-full",
-        Kind.BINARY,
         "a library was loaded too late to get static thread-local storage; memory is not short",
         r"(?P<name>lib[\w.+-]+): cannot allocate memory in static TLS",
         r"cannot load any more object with static TLS",
         help="Load it first: change the import order, or name it (often libgomp) in LD_PRELOAD.",
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    binary_fault(
         "binary-for-another-system",
-        Kind.BINARY,
         "a library or package was built for another system, CPU architecture, page size or Python version",
         r"mach-o file, but is an incompatible architecture",
         r"mach-o, but wrong architecture",
         r"is not a valid Win32 application",
         r"ignoring file [^\n]*(?:built for|building for|found architecture)",
         r"is not a supported wheel on this platform",
-        r"ELF load command (?:alignment not page-aligned|address/offset not properly aligned)",
         help="Install its build for this platform (Linux, macOS or Windows; x86_64 or arm64; 64-bit), and for this "
         "Python.",
     ),
-    signature(
+    binary_fault(
         "module-pair-differs",
-        Kind.BINARY,
         "two compiled modules do not share their pybind11 types: their compiler, C++ ABI or version differs, or one is "
         "loaded twice",
         r"could not convert default argument[^\n]*type not registered yet",

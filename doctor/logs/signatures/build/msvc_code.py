@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault
 
 # By the error's number, since MSVC translates its messages.
 _SWITCHES = {
@@ -26,48 +26,41 @@ def _switch(seen: Seen) -> Advice | None:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "long-is-32-bit",
-        Kind.BUILD,
         "the code takes long for 64 bits, which it is not on Windows",
         r"error LNK20\d\d[^\n]*(?:data_ptr|item|data)<long>",
         help="Replace long with int64_t in the extension's sources.",
     ),
-    signature(
+    build_fault(
         "too-many-sections",
-        Kind.BUILD,
         "an object file has more sections than the default format holds",
         r"error C1128\b",
         r"Fatal error: can't (?:write|close) [^\n]*file too big",
         help="Add /bigobj to the C++ flags (-Xcompiler=/bigobj for nvcc; -Wa,-mbig-obj for MinGW).",
     ),
-    signature(
+    build_fault(
         "posix-code-on-windows",
-        Kind.BUILD,
         "the code uses {name}, which is POSIX and not in MSVC",
         r"error C1083: .{0,60}?'(?P<name>unistd\.h|pthread\.h|dlfcn\.h|sys/(?:time|mman|socket)\.h|dirent\.h)'",
-        r"error C3861: '(?P<name>localtime_r|gettimeofday|usleep|posix_memalign|getpid|fork|mmap|"
-        r"__builtin_\w+)'",
+        r"error C3861: '(?P<name>localtime_r|gettimeofday|usleep|posix_memalign|getpid|fork|mmap|__builtin_\w+)'",
         help="Build on Linux or in WSL, use a release that is ported to Windows, or turn that part off.",
     ),
-    signature(
+    build_fault(
         "source-encoding-misread",
-        Kind.BUILD,
         "MSVC reads UTF-8 sources in the local code page",
         r"warning C4819.{0,900}?error C2001",
         help="Add /utf-8 to the C++ flags (-Xcompiler=/utf-8 for nvcc).",
     ),
-    signature(
+    build_fault(
         "msvc-switch-missing",
-        Kind.BUILD,
         "the code needs an MSVC switch, such as /FS or /std:c++17",
         *(f"error (?:{error})" for error in _SWITCHES),
         advise=_switch,
         vague=True,
     ),
-    signature(
+    build_fault(
         "gcc-extension-in-msvc",
-        Kind.BUILD,
         "the code uses something that only gcc takes, such as a variable-length array",
         r"error C2131\b",
         r"error C2065: 'not'|error C3861: '(?:not|and|or)'",

@@ -1,6 +1,6 @@
 """Python and conda packages that are not available, are missing, or do not fit each other."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import binary_fault, build_fault
 
 _NATIVE = (
     r"(?P<name>jaxlib|jax|triton|bitsandbytes|flash.attn|cupy|mmcv|xformers|TensorRT|FFmpeg|MPI"
@@ -8,9 +8,8 @@ _NATIVE = (
 )
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "package-not-available",
-        Kind.BUILD,
         "the index has no {name} for this Python version and platform",
         r"No matching distribution found for (?P<name>\w[\w.+=<>-]*)",
         r"satisfies the requirement (?P<name>\w[\w.+=<>-]*)",
@@ -20,40 +19,33 @@ SIGNATURES = (
         "often come from an index or channel of their own (--index-url). Otherwise build it from source.",
         vague=True,
     ),
-    signature(
+    binary_fault(
         "package-missing",
-        Kind.BINARY,
         "the program needs {name}, which is not installed or does not load",
         r"Error:? (?:Cannot|Could not|Unable to|Failed to) (?:find|load|pre-compile|JIT load) (?:a working |"
         rf"the )?{_NATIVE}\b",
         rf"Error[^\n]*\b{_NATIVE}(?: librar\w+)?(?: is| are| seems to be)? not (?:installed|found)",
-        rf"Error Please install {_NATIVE}",
-        r"Failed to in\w+ize (?P<name>FFmpeg) extension",
+        rf"Error:? Please install {_NATIVE}",
         help="Install {name} in the version that the program names, with its native libraries, and put those on "
         "LD_LIBRARY_PATH (PATH on Windows).",
         vague=True,
         unless=r"warn",
     ),
-    signature(
+    binary_fault(
         "package-versions-differ",
-        Kind.BINARY,
         "version mismatch: the installed {name} is older or newer than the one that this package was built or written "
         "for",
         r"(?P<name>jaxlib) (?:is )?version [\d.]+,? (?:but|is newer than and incompatible)",
-        r"cannot import name '\w+' from '(?P<name>torch|torchvision|triton|mmcv|jaxlib|xformers|"
-        r"vllm)\b[\w.]*' \(",
+        r"cannot import name '\w+' from '(?P<name>torch|torchvision|triton|mmcv|jaxlib|xformers|vllm)\b[\w.]*' \(",
         r"No module named '(?P<name>torch|torchvision|triton|mmcv|jaxlib)\.(?!_C\b|_ext)\w",
-        r"-packages[/\\][^\n]*in <module>\s+from [\w.]+ import [^\n]*\s+ImportError: cannot import name '\w+' "
-        r"from '(?P<name>\w+)",
         r"module '(?P<name>(?!torch\.)\w+)\._C' has no attribute",
         help="Install matching versions of the two: upgrade the one or downgrade the other, as the package's "
         "requirements say.",
         vague=True,
         unless=r"warn",
     ),
-    signature(
+    binary_fault(
         "gpu-package-cannot-start",
-        Kind.BINARY,
         "the package cannot load the CUDA libraries that it was built for",
         r"(?P<name>CUDA) Setup failed despite GPU being available",
         r"(?P<name>CUDA)_PATH is set but CUDA wasn't able to be loaded",
@@ -62,12 +54,10 @@ SIGNATURES = (
         "Windows); or upgrade the package to one for your CUDA.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "packages-conflict",
-        Kind.BUILD,
         "the packages pin versions that conflict with each other or with this system",
         r"UnsatisfiableError: The following specifications",
-        r"Could not solve for environment specs",
         r"ResolutionImpossible",
         r"have conflicting dependencies",
         help="Relax the pins (cudatoolkit, cudnn, python), or install them together in a new environment.",

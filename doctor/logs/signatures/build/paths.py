@@ -4,7 +4,7 @@ import re
 
 from doctor.logs.libraries import named
 from doctor.logs.library_advice import install
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault, warning
 
 _LIBRARY_FILE = r"(?P<path>(?:/|\w:)[^\n']*\.(?:so[\d.]*|a|lib|dylib))"
 
@@ -34,12 +34,10 @@ def _missing_file(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "library-path-wrong",
-        Kind.BUILD,
         "the build links a file that does not exist",
         rf"No rule to make target '{_LIBRARY_FILE}'",
-        rf"ninja: error: '{_LIBRARY_FILE}', needed by",
         rf"(?:\+\+|cc|clang): error: (?!\S*;){_LIBRARY_FILE}: No such file",
         rf"ld: cannot find {_LIBRARY_FILE}",
         r"cannot open (?:input )?file '(?P<path>[^\n']*[/\\][^\n']*\.lib)'",
@@ -47,30 +45,26 @@ SIGNATURES = (
         advise=_missing_file,
         unless=r"cannot find /(?:usr/)?lib64/lib(?:c|m|pthread)[._]",
     ),
-    signature(
+    warning(
         "directory-given-as-library",
-        Kind.WARNING,
         "a library variable holds the directory {path}, so CMake drops it from the link",
         r"requests linking to directory '(?P<path>[^\n']*(?:cud|nccl)[^\n']*)'",
         help="Give the library file's full path.",
     ),
-    signature(
+    build_fault(
         "opencv-modules-path-wrong",
-        Kind.BUILD,
         "OPENCV_EXTRA_MODULES_PATH names {path}, where there are no modules",
         r"No modules has been found: (?P<path>\S+)",
         help="Give the absolute path of opencv_contrib/modules; CMake does not expand a tilde (~).",
     ),
-    signature(
+    build_fault(
         "cache-damaged",
-        Kind.BUILD,
         "CMakeCache.txt is corrupt: a value of several lines was stored in it, often from GPU detection",
         r"Parse error in cache file",
         help="Delete CMakeCache.txt and configure again. In Caffe, set CUDA_ARCH_NAME=Manual to skip the detection.",
     ),
-    signature(
+    build_fault(
         "cache-from-elsewhere",
-        Kind.BUILD,
         "the cache is stale: it was made in another directory, or with another generator or build tool",
         r"is different than the directory [^\n]+ where CMakeCache\.txt was created",
         r"Does not match the (?:generator|platform|toolset) used previously",
@@ -78,20 +72,17 @@ SIGNATURES = (
         r"could not find specified instance of Visual Studio",
         r"Running '[^\n']*(?:ninja|make)' '--version' failed with: no such file",
         r"KeyError: 'CMAKE_BUILD_TYPE'",
-        r"changes in the environment can compromise the build",
         help="Delete CMakeCache.txt and CMakeFiles, and configure again with all your flags.",
     ),
-    signature(
+    warning(
         "cache-dropped",
-        Kind.WARNING,
         "a new compiler made CMake drop its cache, and your other -D settings with it",
         r"You have changed variables that require your cache to be deleted",
         help="Run the same cmake command once more, or delete CMakeCache.txt first (--fresh) and pass the options "
         "again.",
     ),
-    signature(
+    build_fault(
         "source-directory-wrong",
-        Kind.BUILD,
         "cmake was given {path} as the sources, and there is no project there",
         r"The source directory '(?P<path>[^\n]+?)' does not (?:exist|appear to contain CMakeLists)",
         help="Name the directory with the top CMakeLists.txt, with -S. A space after an = or after a line's closing "

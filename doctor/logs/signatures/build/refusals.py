@@ -1,24 +1,22 @@
 """A header or a build script that refuses the build in its own words. Only the subject can be told."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import build_fault
 from doctor.logs.signatures.forms import refusal
 
 _VERSION = r"(?:version|>=|\bv?\d+\.\d|\b\d+\+|too old|unsupported|not supported|or (?:newer|higher|later|above))"
 _READ = "The message says which it takes"
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "arch-refused",
-        Kind.BUILD,
         "the project refuses the list of GPU architectures, or one on it",
         *refusal(r"(?:__CUDA_ARCH__|compute[\s_]capabilit|\bsm_?\d\d\b|(?:GPU|CUDA)[\s_]arch)"),
         help="Build for your own card only; if that is refused too, use a release of the project that knows it.",
         remedy="architectures",
         vague=True,
     ),
-    signature(
+    build_fault(
         "version-refused",
-        Kind.BUILD,
         "the project does not accept the version of {name} that the build found",
         *refusal(rf"\b(?P<name>CUDA|cuDNN|NCCL|nvcc|TensorRT|OpenCV|PyTorch|Python|Boost)\b[^\n]{{0,60}}?{_VERSION}"),
         r"Unsupported (?P<name>CUDA|cuDNN|TensorRT)[\s_]version\b",
@@ -28,9 +26,8 @@ SIGNATURES = (
         "CMAKE_CUDA_COMPILER",
         vague=True,
     ),
-    signature(
+    build_fault(
         "compiler-refused",
-        Kind.BUILD,
         "the project does not accept this C++ compiler",
         *refusal(rf"\b(?:GCC|g\+\+|clang|MSVC|Visual Studio|compiler)\b[^\n]{{0,60}}?{_VERSION}"),
         *refusal(r"(?:unsupported|unknown) (?:host )?compiler"),
@@ -38,9 +35,8 @@ SIGNATURES = (
         help="Choose one that it lists with CC and CXX (a conda environment sets both), and configure from clean.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "source-file-missing",
-        Kind.BUILD,
         "the build lists {name}, which is not there",
         r"(?:cc1\w*|\+\+|gcc|clang): (?:fatal )?error: (?P<name>\S+\.(?:cu|cpp|cc|c)): No such file",
         r"Cannot find source file: (?P<name>\S+)",
@@ -56,9 +52,8 @@ SIGNATURES = (
         "and configure from clean.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "compiler-features-unknown",
-        Kind.BUILD,
         "CMake does not know what this compiler supports",
         r"no known features for (?:C|CXX|CUDA) compiler",
         help="Delete CMakeCache.txt and configure again, on Windows in the Native Tools prompt: a failed first run "

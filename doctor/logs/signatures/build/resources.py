@@ -1,21 +1,13 @@
 """Builds that ran out of memory, open files or disk. The flags are fine."""
 
-from collections.abc import Callable
-
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, build_fault
 from doctor.logs.signatures.forms import A_BUILD
 
 _JOBS = "`make -j2`, `cmake --build . -j 2`, or for pip and setup.py MAX_JOBS=2 and CMAKE_BUILD_PARALLEL_LEVEL=2"
-
-
-def _while_building(advice: Advice) -> Callable[[Seen], Advice | None]:
-    tools = (
-        r"\bmake(?:\[\d+\])?:|\bninja:|\bld(?:\.\w+)?:|collect2|nvcc|ptxas|cc1plus|\bar:|"
-        r"fatal error|fatbinary|Extraction|action log|MSB\d|vcxproj|bazel|\bpip\b|Building (?:C|CXX|CUDA|wheel)"
-    )
-    return lambda seen: advice if seen.near(tools) else None
-
-
+_BUILD_TOOLS = (
+    r"\bmake(?:\[\d+\])?:|\bninja:|\bld(?:\.\w+)?:|collect2|nvcc|ptxas|cc1plus|\bar:|"
+    r"fatal error|fatbinary|Extraction|action log|MSB\d|vcxproj|bazel|\bpip\b|Building (?:C|CXX|CUDA|wheel)"
+)
 _MEMORY = Advice(
     "the compiler or linker was killed, almost always for lack of memory; the flags are fine",
     f"Build with fewer jobs: {_JOBS}. Allow 2 to 4 GB of RAM a job, or add swap.",
@@ -23,9 +15,8 @@ _MEMORY = Advice(
 )
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "compiler-killed",
-        Kind.BUILD,
         _MEMORY,
         r"Killed signal terminated program",
         r"internal compiler error: Killed",
@@ -45,34 +36,26 @@ SIGNATURES = (
         r"died with status 0xC000012D",
         r"fatal error: \S+ Cannot allocate memory",
         r"Server terminated abruptly \(error code: 14",
-        r"EOF from Bazel server",
         r"failed:? \(Killed\)",
-        r"unable to fork: Cannot allocate",
-        r"(?:\+\+|gcc|cc): (?:fatal )?error[^\n]*(?:vfork|posix_spawn): (?:Cannot allocate|Resource "
-        r"temporarily)",
-        r"bazel ran out of memory",
-        r"'rustc [^\n]{0,1000}\(signal: 9",
-        r"failed to solve: ResourceExhausted",
+        r"(?:\+\+|gcc|cc): (?:fatal )?error[^\n]*(?:vfork|posix_spawn): (?:Cannot allocate|Resource temporarily)",
         r"FAILED: \[code=(?:137|9)\]",
         r"open CFI at the end of file",
         r"final (?:close|link) failed: memory exhausted",
         r"(?:setup\.py|make|pip install|cmake)[^\n]*did not complete successfully: exit code: 137",
     ),
-    signature(
+    build_fault(
         "build-step-killed",
-        Kind.BUILD,
-        "a build step was killed, almost always for lack of memory",
+        _MEMORY,
         r"\.(?:o|obj|so|a)\] (?:Error 137|Killed)",
         r"^\s*Killed$",
         r": memory exhausted",
         r"LLVM ERROR: out of memory",
-        advise=_while_building(_MEMORY),
+        advise=lambda seen: _MEMORY if seen.near(_BUILD_TOOLS) else None,
         only_near=A_BUILD,
         vague=True,
     ),
-    signature(
+    build_fault(
         "compiler-crashed",
-        Kind.BUILD,
         "the compiler crashed",
         r"internal compiler error: (?!Killed)",
         r"' died due to signal (?:11|6)",
@@ -86,42 +69,29 @@ SIGNATURES = (
         "use another gcc, MSVC toolset or toolkit version.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "build-open-files",
-        Kind.BUILD,
-        "the build hit the limit on open files",
+        "the build hit the limit on open files; the flags are fine",
         r"Too many open files",
         r"out of file descriptors",
-        advise=_while_building(
-            Advice(
-                "the build hit the limit on open files; the flags are fine",
-                "Run `ulimit -n 8192` in that shell (Docker: --ulimit nofile=8192), and build again.",
-            )
-        ),
+        help="Run `ulimit -n 8192` in that shell (Docker: --ulimit nofile=8192), and build again.",
+        only_near=_BUILD_TOOLS,
     ),
-    signature(
+    build_fault(
         "build-disk-full",
-        Kind.BUILD,
-        "the disk is full",
+        "the disk is full; the flags are fine",
         r"No space left on device",
         r"Disk quota exceeded",
         r"fatal\s*: Could not write (?:file|to) '",
-        r"Writing intermediate compiler file",
         r"error (?:LNK1180|C1085)\b",
         r"not enough space on the disk",
-        r"Ensure there is enough space in /tmp",
         r"ld terminated with signal 7",
-        advise=_while_building(
-            Advice(
-                "the disk is full; the flags are fine",
-                "Free space in the build directory and in /tmp, or point TMPDIR (TEMP on Windows) at a disk with "
-                "more space.",
-            )
-        ),
+        help="Free space in the build directory and in /tmp, or point TMPDIR (TEMP on Windows) at a disk with "
+        "more space.",
+        only_near=_BUILD_TOOLS,
     ),
-    signature(
+    build_fault(
         "binary-too-large",
-        Kind.BUILD,
         "the library is too large to link (over 2 GB), usually from code for too many GPU architectures",
         r"relocation truncated to fit",
         r"relocation R_X86_64_PC32 out of range",

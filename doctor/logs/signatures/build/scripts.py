@@ -1,33 +1,29 @@
 """Build scripts that stop over how they were called, or over a value that they did not get."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import build_fault
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "backslash-in-path",
-        Kind.BUILD,
         "a Windows path with backslashes reached CMake, which reads them as escapes",
         r"Invalid (?:character escape|escape sequence) '?\\\S",
         help="Write it with forward slashes, in the -D option (CUDA_TOOLKIT_ROOT_DIR and the like) or the environment "
         "variable, and delete CMakeCache.txt.",
     ),
-    signature(
+    build_fault(
         "caffe-config-missing",
-        Kind.BUILD,
         "Caffe's Makefile needs a Makefile.config",
         r"Makefile\.config not found",
         help="Run `cp Makefile.config.example Makefile.config`, and edit it; or build with CMake.",
     ),
-    signature(
+    build_fault(
         "cmake-option-given-to-setup",
-        Kind.BUILD,
         "setup.py does not take {name}",
         r"error: option (?P<name>-D|--(?:cuda|cpp)_ext) not recognized",
         help="Give build settings as environment variables (USE_CUDA=1 python setup.py install), or in CMAKE_ARGS.",
     ),
-    signature(
+    build_fault(
         "not-configured-yet",
-        Kind.BUILD,
         "there is nothing to build here: the configure step failed, or ran in another directory",
         r"error MSB1009",
         r"No targets specified and no makefile found",
@@ -36,9 +32,8 @@ SIGNATURES = (
         help="Run cmake again, and read its first error.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "script-variable-empty",
-        Kind.BUILD,
         "a CMake script got an empty or unexpected value, usually a version or architecture that it failed to detect",
         r"string sub-command \w+,? (?:mode \w+ )?(?:requires|needs) at least",
         r"list GET given empty list",
@@ -50,64 +45,53 @@ SIGNATURES = (
         vague=True,
         only_near=r"CMake Error at [^\n]*\.cmake:",
     ),
-    signature(
+    build_fault(
         "target-defined-twice",
-        Kind.BUILD,
         "two parts of the build define the target {name}: a bundled copy and an installed one, or two packages",
         r"cannot create (?:imported |ALIAS )?target '(?P<name>[\w:+-]+)' because another target",
         help="Keep one of them, or guard the second with `if(NOT TARGET {name})`.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "link-signatures-mixed",
-        Kind.BUILD,
         "FindCUDA links the target without a keyword, and the project with one",
         r"signature for target_link_libraries has already been used.{0,600}?FindCUDA",
         help="Make FindCUDA use one too.",
         flags=("-DCUDA_LINK_LIBRARIES_KEYWORD=PRIVATE",),
     ),
-    signature(
+    build_fault(
         "bazel-version-wrong",
-        Kind.BUILD,
         "this Bazel version is not one that the project accepts",
         r"Please (?:down|up)grade your bazel",
         r"requires Bazel \d[\d.]+ \(specified",
-        r"is not a valid cc_toolchain_suite",
-        r"name '(?:new_)?(?:http_archive|git_repository)' is not defined",
-        r"Current Bazel version is [\d.]+, expected",
         help="Install the older or newer Bazel that it names (.bazelversion); bazelisk picks it by itself.",
     ),
-    signature(
+    build_fault(
         "bazel-toolchain-stale",
-        Kind.BUILD,
         "the compiler's include directories are not those that Bazel recorded for its toolchain",
         r"undeclared inclusion\(s\) in rule",
         help="Run `bazel clean --expunge`, and ./configure with the real path of gcc, not a symlink or ccache.",
     ),
-    signature(
+    build_fault(
         "bazel-cuda-not-configured",
-        Kind.BUILD,
         "Bazel could not set up {name}: ./configure left it off, or did not find it",
         r"no such (?:package|target) '@+local_config_(?P<name>cuda|nccl|tensorrt)",
         r"during the fetch of repository 'local_config_(?P<name>cuda|nccl|tensorrt)",
         r"--config=(?P<name>cuda) but TensorFlow is not configured",
         r"Config value '?\w*?(?P<name>cuda)\w*'? is not defined in any \.rc",
-        r"(?P<name>CUDA)_TOOLKIT_PATH: unbound variable",
         help="Run ./configure again with GPU support and the paths of CUDA, cuDNN and NCCL (TF_CUDA_PATHS), after "
         "`bazel clean --expunge`.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "symlink-became-text",
-        Kind.BUILD,
         "{name} is probably a symlink in git that became a text file, as in a zip or a Windows checkout",
         r"(?P<name>[\w.-]+\.cu)\(1\): error: this declaration has no storage class",
         help="Clone with git on a file system that has symlinks (core.symlinks=true), or copy the file that it names "
         "over it.",
     ),
-    signature(
+    build_fault(
         "cmake-macro-missing",
-        Kind.BUILD,
         "{name} comes from a package or bundled project that was not loaded",
         r"Unknown CMake command '(?P<name>(?:pybind11|nanobind|rapids|protobuf|qt\d|rocm|hip|python3?|swig|"
         r"catkin|ament|blt|gtest|caffe2?|torch)_\w+)'",
@@ -115,9 +99,8 @@ SIGNATURES = (
         "version that has it; and run cmake on the top directory.",
         vague=True,
     ),
-    signature(
+    build_fault(
         "shell-splits-setting",
-        Kind.BUILD,
         "the shell did not take the setting of {name}",
         r"The term '(?P<name>\w+)=[^\n]*is not recognized",
         r"^'(?P<name>CMAKE_ARGS|FORCE_CMAKE|\w*CUDA\w*|MAX_JOBS)' is not recognized as",

@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault, warning
 
 
 def _feature(name: str) -> tuple[str, ...]:
@@ -42,9 +42,8 @@ def _cuda_off_by_choice(seen: Seen) -> Advice | None:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "option-renamed",
-        Kind.BUILD,
         "an option has a new name",
         r"\b(?P<old>\w+_\w+) is deprecated and will be removed in the future\. Use (?P<new>\w+) instead",
         advise=lambda seen: Advice(
@@ -54,100 +53,86 @@ SIGNATURES = (
             wants=_feature(seen.value("new")),
         ),
     ),
-    signature(
+    build_fault(
         "option-removed",
-        Kind.BUILD,
         "the project no longer has the option {name}",
         r"\(message\):[^\n]*\s+[^\n]*?(?P<name>\b\w+_\w+).{0,200}?options? (?:is|are|has been|have been|was) "
         r"(?:removed|renamed|no longer)",
         help="Use the one that the message names, and delete the old one from CMakeCache.txt (-U{name}).",
         vague=True,
     ),
-    signature(
+    build_fault(
         "option-needs-option",
-        Kind.BUILD,
         "an option that is on needs {name} too",
         r"'\w+' must be enabled with '(?P<name>(?!USE_CUDA)\w+)'",
         r"\(message\): Build \w+ with -D(?P<name>\w+)=ON to enable",
         help="Turn that on as well.",
         flags=("-D{name}=ON",),
     ),
-    signature(
+    build_fault(
         "option-unknown",
-        Kind.BUILD,
         "the option {name} is unknown here: it is misspelt, renamed or removed",
         r"no such option: (?P<name>--(?:install|global|build)-option)",
         r"(?:unrecognized arguments|Unknown (?:options?|flag|argument)|unrecognized option):? "
         r"'?(?P<name>[\w-]*(?:cuda|cudnn|nccl|gpu|tensorrt)[\w-]*)",
         r"has no (?:feature named|such variant|option) '?(?P<name>[\w-]*(?:cuda|cudnn|nccl|gpu)[\w-]*)",
         r"(?P<name>\w+_\w+) option has been (?:deprecated|removed)\. Please use",
-        r"Removed option (?P<name>\w+) has been given",
-        r"with the wrong case (?P<name>\w+)",
         help="`--help` or `cmake -LH` lists the real ones. Clear the old name from CMakeCache.txt. pip now takes build "
         "options as --config-settings or in the environment.",
         vague=True,
         only_near=r"build\.py|setup\.py|\bpip\b|configure|cmake|meson|vcpkg|\.sh\b|no such option",
     ),
-    signature(
+    build_fault(
         "option-value-refused",
-        Kind.BUILD,
         "{name} does not take this value",
         r"Invalid value for (?P<name>\w+_\w+): \S+ Pick one of",
         r"\b(?P<name>HOROVOD_\w+)=\S* is invalid, supported values",
-        r"is not an accepted value for (?P<name>\w+)",
         help="Give one of the values that the message lists, spelt as it is there. If you did not set it, delete "
         "CMakeCache.txt.",
     ),
-    signature(
+    build_fault(
         "option-needs-cuda",
-        Kind.BUILD,
         "an option is on that needs CUDA, which is off",
         r"'(?P<name>\w+)' must be enabled with 'USE_CUDA'",
         advise=_cuda_off_by_choice,
     ),
-    signature(
+    build_fault(
         "opencv-needs-contrib",
-        Kind.BUILD,
         "OpenCV's CUDA support lives in opencv_contrib",
         r"OpenCV requires enabled 'cudev' module",
         r"opencv_cudev is required",
         help="Check out opencv_contrib at the same version.",
         flags=("-DOPENCV_EXTRA_MODULES_PATH=<CONTRIB_DIR>/modules",),
     ),
-    signature(
+    build_fault(
         "opencv-contrib-differs",
-        Kind.BUILD,
         "opencv and opencv_contrib are of different versions, or contrib is being configured by itself",
         r"Unknown CMake command 'ocv_\w",
         r"ocv_download\(\) unsupported arguments",
         r"Failed to download \. Status=",
         help="Check both out at the same version, and configure opencv in an empty build directory.",
     ),
-    signature(
+    warning(
         "option-ignored",
-        Kind.WARNING,
         "an option has no effect while CUDA is off",
         r"Unexpected option: (?P<name>\w+) \(=(?:ON|1|TRUE)\) Condition: IF \([^\n]*CUDA",
         advise=_cuda_off_by_choice,
     ),
-    signature(
+    warning(
         "setting-taken-for-path",
-        Kind.WARNING,
         "CMake took {name} for a path, and ignored the setting",
         r"Ignoring extra path from command line: '(?P<name>\w+=[^'\n]*|(?:[^'\n]*/)?(?:ON|OFF))'",
         help="Write each setting as -DNAME=VALUE, with no space around the =.",
     ),
-    signature(
+    warning(
         "root-variable-ignored",
-        Kind.WARNING,
         "the project's policy settings make CMake ignore {name}",
         r"variable (?P<name>(?:CUDA\w*|CUDNN|NCCL)_ROOT) is set to: \S+ For compatibility, CMake is ignoring",
         help="Turn the policy on.",
         flags=("-DCMAKE_POLICY_DEFAULT_CMP0074=NEW",),
     ),
-    signature(
+    warning(
         "variable-unused",
-        Kind.WARNING,
         "the project never read a GPU setting",
         r"variables were not used by the project:(?P<names>(?:\s+\w+){1,30})",
         r"configure: WARNING: unrecognized options: --(?P<names>[\w-]*(?:cuda|nccl|cudnn|gpu)[\w-]*)",

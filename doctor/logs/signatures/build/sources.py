@@ -1,6 +1,6 @@
 """Source trees that are incomplete or misused."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault
 from doctor.logs.signatures.forms import missing_header
 
 _BUNDLED = (
@@ -28,17 +28,14 @@ def _submodule(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "in-source-build",
-        Kind.BUILD,
         "cmake was run in the source tree, and the project needs a separate build directory",
         r"In.source builds? (?:are|is) not (?:allowed|supported|permitted)",
-        r"source directory \S+/CMakeFiles does not contain",
         help="Delete CMakeCache.txt and CMakeFiles from the sources, and run `cmake -S . -B build`.",
     ),
-    signature(
+    build_fault(
         "submodule-missing",
-        Kind.BUILD,
         "the git submodules were not checked out",
         rf"{_BUNDLED}\S* does not contain a CMakeLists\.txt",
         r"\(add_subdirectory\): The source directory \S+ does not contain a CMakeLists\.txt",
@@ -48,12 +45,10 @@ SIGNATURES = (
         r"No download info given for '",
         r"Did you run 'git submodule update",
         r"Could not find any of CMakeLists\.txt, Makefile",
-        r"into submodule path '[^\n]+' failed",
         r"Unable to (?:checkout|find current revision)[^\n]* in submodule path",
         r"pathspec '[^\n]+' did not match any file.{0,500}?(?:third_party|extern_)",
         *missing_header(
-            r"(?:cutlass|cute|dmlc|mshadow|dlpack|glm|nnvm|tvm|rabit|warpctc|flatbuffers|fp16|"
-            r"psimd)/[\w/]+\.h(?:pp)?"
+            r"(?:cutlass|cute|dmlc|mshadow|dlpack|glm|nnvm|tvm|rabit|warpctc|flatbuffers|fp16|psimd)/[\w/]+\.h(?:pp)?"
         ),
         r"Failed to (?:get|sync|update|init\w*) (?:git )?submodule",
         r"fatal: [^\n]*submodule path",
@@ -67,24 +62,19 @@ SIGNATURES = (
         r"submodule.{0,200}?fatal: not a git repository",
         r"fatal: not a git repository.{0,400}?'submodule'",
         r"Fetched in submodule path '[^\n]*did not contain[^\n]*failed\.$",
-        r"No url found for submodule path",
         r"include could not find (?:load|requested) file: \S*(?:dmlc|mshadow)",
         rf"ninja: error: '[^\n']*{_BUNDLED}[/\\][^\n']*\.(?:cc?|cpp|cu|h)', needed by",
         rf"Directory '[^\n']*{_BUNDLED}[^\n']*' is not installable",
         rf"{_BUNDLED}[/\\][^\n']* does not appear to be a Python project",
-        r"Cloning into '[^\n]*\s+fatal: could not read Username",
-        r"No rule to make target '[^\n']*\.git/(?:logs/HEAD|index|HEAD)'",
         rf"fatal error: \S*{_BUNDLED}/\S+\.h(?:pp)?: No such file",
-        r"can't cd to (?:dmlc-core|mshadow|ps-lite|rabit)",
         r"Failed to clone '[^\n]*a second time",
         r"Try running 'git submodule update",
         r"step for '\w*(?:nccl|extern)\w*'\s+[^\n]*No targets specified and no makefile",
         *missing_header(r"cudnn_frontend\w*\.h"),
         advise=_submodule,
     ),
-    signature(
+    build_fault(
         "cub-missing",
-        Kind.BUILD,
         "the compiler does not see CUB ({name})",
         *missing_header(r"cub/[\w/]+\.cuh"),
         help="Before CUDA 11 it is a submodule or a download of the project: fetch that. Since then it is in the "

@@ -1,11 +1,10 @@
 """Windows' runtimes, word sizes, paths and DLLs."""
 
-from doctor.logs.signature import Advice, Kind, signature
+from doctor.logs.signature import Advice, binary_fault, build_fault
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "msvc-runtime-mixed",
-        Kind.BUILD,
         "objects were compiled for different C runtimes (/MT and /MD)",
         r"mismatch detected for '(?:RuntimeLibrary|_ITERATOR_DEBUG_LEVEL)'",
         r"unresolved external symbol '__declspec\(dllimport\)[^\n]*__cdecl std::basic_",
@@ -23,9 +22,8 @@ SIGNATURES = (
             ),
         ),
     ),
-    signature(
+    build_fault(
         "windows-32-bit",
-        Kind.BUILD,
         "32-bit tools or objects are probably in this build, and CUDA is 64-bit",
         r"machine type '\w+' conflicts with target machine type",
         r"32 bit compilation is only supported for",
@@ -37,46 +35,37 @@ SIGNATURES = (
         r"'__popcnt64': identifier not found",
         r"error LNK1112",
         r"asm operand type size\(4\) does not match",
-        r"64-bit mode not compiled in",
-        r"Can't load AMD 64-bit \.dll on a IA 32-bit",
-        r":x86-windows is only supported on",
         help="Build from the x64 Native Tools prompt, or with `-A x64`, in an empty build directory.",
         note="a crash of cudafe++ in a 64-bit prompt means an MSVC toolset that is too new for the toolkit",
     ),
-    signature(
+    build_fault(
         "msvc-option-given-to-nvcc",
-        Kind.BUILD,
         "nvcc took an option for a file name: a path with a space, a stray word in its flags, or an MSVC option such "
         "as /utf-8",
         r"A single input file is required for a non-link phase",
         help="Read the nvcc line in a verbose build. Pass MSVC options as -Xcompiler=/option, or limit them with "
         "$<COMPILE_LANGUAGE:CXX>.",
     ),
-    signature(
+    build_fault(
         "windows-path-too-long",
-        Kind.BUILD,
         "a path (260 characters) or command line (8191) is too long for Windows",
         r"Filename too long",
         r"The command line is too long",
         r"exceeds the OS max path limit",
         r"filename or extension is too long",
         r"Cannot open compiler generated file: ''",
-        r"ninja: error: Stat\([^\n]{0,900}Filename long",
         r"Filename longer than 260",
         r"error FTK1011",
         r"is the command line too long\?",
         r"\[WinError 206\]",
-        r"error MSB3491[^\n]*path",
         r"does not have Windows Long Path support",
         help="Build in a shorter directory such as C:\\b, enable long paths, and run `git config --global "
         "core.longpaths true`. For a command line, set CMAKE_NINJA_FORCE_RESPONSE_FILE=ON.",
     ),
-    signature(
+    binary_fault(
         "dll-not-found",
-        Kind.BINARY,
         "a DLL that the module depends on is missing, or of another version",
         r"DLL load failed[^\n]*?: The specified module could not be found",
-        r"\[WinError 126\][^\n]*Error loading",
         r"Could not find module '[^\n]+\.dll' \(or one of its dependencies",
         r"Could not locate zlibwapi\.dll",
         r"ImportError: DLL load failed(?![^\n]*(?:paging file|denied|policy))",
@@ -94,29 +83,25 @@ SIGNATURES = (
         "this, so call os.add_dll_directory.",
         unless=r"last incremental link",
     ),
-    signature(
+    build_fault(
         "path-with-space",
-        Kind.BUILD,
         "a path under Program Files was cut at its space",
         r"'?\b\w:[/\\]+Program'?:? (?:is not recognized|No such file|command not found)",
         r"error: Files(?:/|\\)[^\n:]*: No such file",
         help="Put the path in quotes where it is set, or use its short form (C:/PROGRA~1).",
     ),
-    signature(
+    build_fault(
         "mingw-with-cuda",
-        Kind.BUILD,
         "MinGW is linking libraries or objects that were built with MSVC, as libtorch's and nvcc's are",
         r"undefined reference to '(?:__security_check_cookie|__GSHandlerCheck|__chkstk)",
         r"corrupt \.drectve at end of def file.{0,600}?undefined",
         r"undefined reference to '__imp__ZN(?:K?3c10|K?2at|5torch)",
         help="Use the same compiler for every part: on Windows, CUDA works only with MSVC.",
     ),
-    signature(
+    build_fault(
         "symlink-not-permitted",
-        Kind.BUILD,
         "the build may not create symlinks",
         r"\[WinError 1314\]",
-        r"failed to create symbolic link[^\n]*(?:privilege|not permitted)",
         help="Turn on Windows' Developer Mode, or build as administrator, on a file system that has them.",
     ),
 )

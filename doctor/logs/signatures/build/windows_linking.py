@@ -1,11 +1,10 @@
 """What link.exe refuses."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import build_fault, warning
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "link-object-missing",
-        Kind.BUILD,
         "the linker is given {name}, which no step produced",
         r"cannot open (?:input )?file\s*'(?P<name>[^'\n]+\.obj)'",
         r"error LNK1(?:181|104): [^\n]*'(?P<name>[^'\n]+\.obj)'",
@@ -15,50 +14,42 @@ SIGNATURES = (
         unless=r"-NOTFOUND",
         vague=True,
     ),
-    signature(
+    warning(
         "cl-not-checked",
-        Kind.WARNING,
         "torch does not find cl.exe on PATH, so the extension may not compile",
         r"Error checking compiler version for cl: \[WinError 2\]",
         help="Build from the x64 Native Tools prompt (or after vcvars64.bat), with DISTUTILS_USE_SDK=1.",
     ),
-    signature(
+    build_fault(
         "too-many-exports",
-        Kind.BUILD,
         "the DLL exports more than 65535 symbols",
         r"error LNK1189",
         help="Build it in Release or as a static library (BUILD_SHARED_LIBS=OFF), or without "
         "WINDOWS_EXPORT_ALL_SYMBOLS.",
     ),
-    signature(
+    build_fault(
         "msvc-older-than-library",
-        Kind.BUILD,
         "a prebuilt library was compiled with a newer MSVC toolset than this one ({name})",
-        r"unresolved external symbol '?(?P<name>__std_\w+|_Thrd_sleep_for|_Cnd_timedwait_for|"
-        r"__CxxFrameHandler4)",
+        r"unresolved external symbol '?(?P<name>__std_\w+|_Thrd_sleep_for|_Cnd_timedwait_for|__CxxFrameHandler4)",
         r"error (?P<name>C1047|C1900)\b",
         help="Update Visual Studio, or rebuild the library with your toolset.",
     ),
-    signature(
+    build_fault(
         "debug-library-missing",
-        Kind.BUILD,
         "a Debug build links {name}, which a normal Python does not have",
         r"cannot open (?:input )?file '(?P<name>python\d+_d\.lib)",
         help="Build in Release, or install Python's debug binaries.",
     ),
-    signature(
+    build_fault(
         "dll-given-to-linker",
-        Kind.BUILD,
         "the linker was given a DLL or a damaged file, where it needs an import library (.lib)",
         r"error LNK1107\b",
         help="Name the .lib that belongs to the DLL; if it is one, download it again.",
     ),
-    signature(
+    build_fault(
         "output-file-in-use",
-        Kind.BUILD,
         "the linker cannot write its output: the file is in use by a running process",
         r"error LNK1168",
-        r"error MSB302[17][^\n]*being used by another process",
         r"error LNK1104: [^\n]*\.(?:pyd|exe|dll)'",
         help="Close the program or Python that has it loaded, and build again.",
     ),

@@ -1,26 +1,24 @@
 """Build faults of which only the kind can be told."""
 
-from doctor.logs.signature import RELEASED_CODE, Kind, signature
+from doctor.logs.signature import RELEASED_CODE, binary_fault, build_fault
 from doctor.logs.signatures.build.known_libraries import symbol_advice
-from doctor.logs.signatures.forms import A_BUILD, OPTIONAL_LOAD, no_member, unresolved
+from doctor.logs.signatures.forms import A_BUILD, OPTIONAL_LOAD, no_member, unlinked
 
 _AT = r"[\w./\\+-]*[:(\d)]+\s?:? error(?: C\d+)?\s?: "
 # These are raised inside a header by the code that calls it.
 _CALLERS_FAULT = r"(?!static.assert|no instance|no operator|no suitable|no match|#error|incomplete|cannot convert)"
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "symbol-undefined",
-        Kind.BUILD,
         "no linked library has a symbol that released code uses",
-        *unresolved(r"(?!main\b)[a-z_][\w:~]*"),
+        *unlinked(r"(?!main\b)[a-z_][\w:~]*"),
         advise=symbol_advice,
         unless=OPTIONAL_LOAD,
         foreign_only=True,
     ),
-    signature(
+    build_fault(
         "symbol-defined-twice",
-        Kind.BUILD,
         "two objects on the link line define {name}",
         r"multiple definition of '(?P<name>[\w:~]+)",
         r"error LNK2005: '?(?P<name>[^\n]{1,80}?) already defined",
@@ -29,9 +27,8 @@ SIGNATURES = (
         "needs -fcommon since GCC 10.",
         foreign_only=True,
     ),
-    signature(
+    build_fault(
         "toolkit-header-rejected",
-        Kind.BUILD,
         "a header of the CUDA toolkit does not compile",
         rf"(?<!-)cuda(?!-nn)[\w./\\-]*[/\\]include[/\\]{_AT}{_CALLERS_FAULT}",
         rf"/usr/include/(?:thrust|cub|crt)/{_AT}{_CALLERS_FAULT}",
@@ -39,9 +36,8 @@ SIGNATURES = (
         "toolkit), and that nvcc and the headers are not from two copies.",
         note="in code of your own, a macro or a missing brace before the #include does the same",
     ),
-    signature(
+    build_fault(
         "script-stops-over-gpu",
-        Kind.BUILD,
         "the project's script stops the configure over {name}",
         r"CMake Error at [^\n]*?\(message\):\s*[^\n]*?(?<![\w/\\.-])(?:USE_|WITH_)?(?P<name>cuDNN|NCCL|CUDA"
         r"|nvcc)(?![a-z/\\-])",
@@ -52,40 +48,33 @@ SIGNATURES = (
         "of the right copy (CUDA_TOOLKIT_ROOT_DIR, --with-cuda or the like), and configure in an empty build "
         "directory.",
     ),
-    signature(
+    build_fault(
         "device-symbol-undefined",
-        Kind.BUILD,
         "nvcc's device link does not find {name}",
         r"nvlink error\s*: Undefined reference to '(?P<name>\w+)",
         help="Rebuild from clean, with the same architectures and host compiler for every file. Each file with device "
         "code that another calls needs -rdc=true and a place on the link line.",
     ),
-    signature(
+    build_fault(
         "fetch-failed",
-        Kind.BUILD,
         "a step of the build could not reach the network",
         r"curl: \(\d+\) ",
         r"Could\s?n[o']t resolve (?:host|proxy)",
         r"unable to resolve host address",
-        r"ERROR 40[34]: (?:Not Found|Forbidden)",
         help="Check the network and set https_proxy, or download the file elsewhere and put it where the build looks "
         "for it.",
         only_near=A_BUILD,
     ),
-    signature(
+    binary_fault(
         "headers-and-library-differ",
-        Kind.BINARY,
         "the {name} that is loaded is not the one whose headers were compiled in: there are two copies",
         r"The (?P<name>\w+) header files used to compile this application do not match",
         r"(?P<name>\w+) library version mismatched error",
-        r"Headers are [\d.]+, library is [\d.]+\s+SUMMARY OF THE (?P<name>HDF5)",
-        r"version of (?P<name>Eigen) found[^\n]*does not exactly match",
         help="Keep one copy, often by leaving the conda environment, and rebuild from clean. `ldd` shows which is "
         "loaded.",
     ),
-    signature(
+    build_fault(
         "bundled-code-differs",
-        Kind.BUILD,
         "released code does not fit the declaration of {name}: the headers are of a different version than it was "
         "written for",
         *no_member(r"(?!std)[\w:<>]+"),

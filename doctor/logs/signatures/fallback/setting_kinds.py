@@ -1,6 +1,6 @@
 """Wrong paths and settings of which only the kind can be told."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import build_fault, warning
 from doctor.logs.signatures.forms import A_BUILD
 
 _GPU_PATH = (
@@ -12,9 +12,8 @@ _IS_NOT = (
 )
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "path-setting-wrong",
-        Kind.BUILD,
         "{name} is not set, or names a wrong path",
         r"(?:please set|\*\*\* Set|must set|need to set) '?\$?(?P<name>\w+(?:_HOME|_PATH|_?DIR|_ROOT|_LIB))\b",
         r"\b(?P<name>\w+(?:_HOME|_PATH|_?DIR|_ROOT|_LIB|_VER))'?(?: \w+){0,3}? (?:is not (?:set|defined|"
@@ -23,20 +22,16 @@ SIGNATURES = (
         unless=r"^--|warning|\binfo\b",
         only_near=r"CMake Error|\*\*\* |setup\.py|build\.py|configure|build \[ERROR",
     ),
-    signature(
+    build_fault(
         "placeholder-path",
-        Kind.BUILD,
         "{path} is a placeholder from the instructions",
-        r"(?P<path>/(?:path/to|your/path|path_to)[\w/.-]*)[^\n]*(?:not found|No such|does not exist|\.\.\. "
-        r"no$)",
-        r"(?:not find|No such file or directory|does not exist)[^\n]*?(?P<path>/(?:path/to|your/path|"
-        r"path_to)[\w/.-]*)",
+        r"(?P<path>/(?:path/to|your/path|path_to)[\w/.-]*)[^\n]*(?:not found|No such|does not exist|\.\.\. no$)",
+        r"(?:not find|No such file or directory|does not exist)[^\n]*?(?P<path>/(?:path/to|your/path|path_to)[\w/.-]*)",
         help="Configure again with the real path in its place.",
         only_near=rf"{A_BUILD}|configure|CMake",
     ),
-    signature(
+    build_fault(
         "gpu-path-missing",
-        Kind.BUILD,
         "the path {path} does not exist",
         rf"{_IS_NOT}[^\n/\\]{{0,30}}?\s*{_GPU_PATH}",
         rf"{_GPU_PATH}[^\n/\\]{{0,40}}?{_IS_NOT}",
@@ -46,9 +41,8 @@ SIGNATURES = (
         unless=r"^--|warning|\binfo\b|ENOENT",
         last_words=True,
     ),
-    signature(
+    warning(
         "option-forced-off",
-        Kind.WARNING,
         "the project turns {name} off, because an option that it depends on is off",
         r"so disabling (?P<name>USE_(?:SYSTEM_)?NCCL)",
         r"Force (?P<name>WITH_(?:NCCL|CUDNN|DISTRIBUTE|GPU|MLU|CNCL))=OFF",
@@ -56,9 +50,8 @@ SIGNATURES = (
         "directory gives the command.",
         last_words=True,
     ),
-    signature(
+    warning(
         "setting-ignored",
-        Kind.WARNING,
         "{name} is ignored here",
         r"not compatible with '(?P<name>CMAKE_CUDA_ARCHITECTURES)' and will ignore",
         r"Ignoring (?P<name>--(?:global|build)-option) when building",

@@ -88,12 +88,10 @@ STATEMENTS = {
     ),
     "built-without-cuda": (
         *_both(r"(?<![\w/.-])(?:CUDA|GPUs?)\b(?![/.]\w)", _LEFT_OUT),
-        r"compiled with CPU.ONLY",
         r"requires cuda extensions",
         r"module '[\w.]+' has no attribute '(?:cuda|gpu|\w+_(?:cuda|gpu)|index_cpu_to_\w+|Gpu[A-Z]\w+)'",
         *_in_an_error((r"re-?(?:build|compile|install)[^\n]{0,60}?\b\w*_(?:CUDA|GPU)\w*\s?=\s?(?:ON|1|True|yes)",)),
         r"device '(?:GPU|CUDA)[:\d]*' is not supported on this",
-        r"(?:GPU|CUDA) is not supported by (?:your|this) \w+ build",
     ),
     "cuda-not-found": _in_an_error((r"Not found CUDA", r"(?:export|set) '?CUDA_(?:HOME|PATH|ROOT)\b")),
     "submodule-missing": _in_an_error(
@@ -103,11 +101,7 @@ STATEMENTS = {
         )
     ),
     "download-failed": (
-        rf"download(?:ing)?[^\n]{{0,30}}?https?:[^\n]*\s+[^\n]{{0,60}}?error[^\n]{{0,60}}?(?:{_BROKE}|urlopen)",
-        r"(?:ReadError: unexpected end of data|retrieval incomplete|BadZipFile|EOFError: Compressed file ended)"
-        r".{0,900}?(?:\bpip\b|setup\.py|cmake)",
         r"(?:setup\.py|build_ext|cmake).{0,1200}?(?:urlopen error|HTTP Error \d{3}|CERTIFICATE_VERIFY_FAILED)",
-        r"gzip: stdin: (?:unexpected end of file|not in gzip format).{0,600}?(?:make|cmake|ninja)",
     ),
     "package-missing": _in_an_error(
         _both(
@@ -126,8 +120,6 @@ STATEMENTS = {
     "host-out-of-memory": (
         *_both(r"(?:(?<!GPU\s)\bRAM\b|(?:system|host|CPU|physical|pinned) (?:memory|buffer))", _SHORT, 30),
         r"(?:killed|terminated)[^\n]{0,80}?(?:memory pressure|\bOOM\b|out.of.memory|memory limit|low on memory)",
-        r"exceeds the memory usage threshold",
-        r"cpu\w*alloc\w*:? failed to allocate",
     ),
     "gpu-out-of-memory": (
         *_both(r"(?:\bVRAM\b|(?:GPU|device|CUDA|video|graphics) (?:memory|RAM))", _SHORT, 40),
@@ -144,16 +136,12 @@ STATEMENTS = {
                 r"(?:dtypes?|data.?types?|scalar.?types?|tensor types?)\b", rf"(?:{_DIFFERS}|(?:be|have) the same)", 60
             )
         ),
-        r"Type Error: Type [^\n]{0,30}?\(tensor\(",
         *_in_an_error(
             (
                 r"(?:tensors?|input|arguments?|operands?|dets)\b[^\n]{0,60}?(?:must|should|do not) (?:have|be)(?: "
                 r"of)? (?:the )?same (?:element |scalar |data )?type",
                 r"with uniform dtype",
-                r"incompatible input types",
                 r"Expected [^\n]*ScalarType::\w+[^\n]* to be true",
-                r"Data types for \w+ must match",
-                r"dtype=[^\n]*have different types",
             )
         ),
     ),
@@ -181,28 +169,21 @@ STATEMENTS = {
             )
         ),
         r"build (?:of \S+ )?does\s?n[o']t (?:include|support) (?P<name>\w+)",
-        r"No such filter: '(?P<name>\w+_(?:npp|cuda))'",
         r"no registered Platform called '(?P<name>CUDA|OpenCL)'",
         r"Error: [^\n]*(?:\n[^\n]*)?is only available (?:for|with) (?P<name>cuDNN|NCCL|MPI)",
         r"requires (?:the )?(?P<name>MPI|cuDNN).enabled",
         r"not supported without (?P<name>cuDNN|NCCL|MPI)",
-        r"\bbuilt without (?:lib)?(?P<name>[a-z]\w+)[,.]",
         r"support for (?P<name>\w+) is not (?:compiled|built|enabled)",
         r"Check failed[^\n]*target\.build\.(?P<name>\w+) is not enabled",
         r"Unknown (?:en|de)coder '(?P<name>\w+_(?:nvenc|cuvid))",
-        r"Demo needs (?P<name>OpenCV)",
         r"Pass (?P<name>tensorrt)_subgraph_pass has not been registered",
         r"without (?P<name>GPU|KOKKOS) package installed",
     ),
     "requirement-not-found": (
         r"^\W{0,4}(?P<name>[a-z][\w+.-]*\w)(?: \w+){0,3} (?:not found|is not installed)[^\n]*\s+(?:-- "
         r"Configuring incomplete|make[^\n]*\*\*\* )",
-        r"configure: error: (?:An implementation of )?(?P<name>[a-z][\w+.-]*)[^\n]{0,30}? is required",
         r"Could not find (?P<name>\w+) using the following names",
-        r"Fatal error executing: \S*?(?P<name>llvm-config)",
-        r"requested, but not all dependencies are satisfied: (?P<name>\w+)",
         r"No package '(?P<name>[\w+.-]+)' found",
-        r"Cannot link (?P<name>MPI) programs",
         rf"(?<![\w/\\.-])(?:lib)?(?P<name>{_KNOWN})(?: (?:librar|header|dev|runtime|file|dynamic)\w*){{0,3}} "
         r"(?:is |was |are |were )?not (?:found|installed)\b",
         rf"{_CANNOT} (?:find|locate) (?:the )?(?:lib)?(?P<name>{_KNOWN})(?![\w/\\-])",

@@ -9,9 +9,8 @@ error, and the libraries' EXECUTION_FAILED, BAD_PARAM, NOT_SUPPORTED and MAPPING
 _CUDA = {
     "gpu-out-of-memory": ("memory allocation|out of memory", ""),
     "driver-too-old": ("insufficient driver|call requires newer driver|unsupported ptx version", "222"),
-    "stub-loaded": ("stub library", ""),
     "driver-library-differs": ("system driver mismatch|compat not supported on device", "803|804"),
-    "no-gpu": ("no device", "100"),
+    "no-gpu": ("", "100"),
     "gpu-index-wrong": ("invalid device", "101"),
     "driver-cannot-start": ("unknown|operating system|startup failure", "304|999"),
     "gpu-unavailable": (
@@ -24,7 +23,7 @@ _CUDA = {
         "|invalid ptx|jit compiler not found|jit compilation disabled",
         "200|209|218|221|223",
     ),
-    "kernel-assertion": ("assert", "710"),
+    "kernel-assertion": ("", "710"),
     "kernel-bad-address": (
         "illegal address|misaligned address|illegal instruction|invalid address space|invalid pc|launch failure"
         "|launch failed|hardware stack error",
@@ -62,24 +61,19 @@ _OTHER_WORDS = {
     ),
     "nccl-failed": (r"\bnccl(?:InvalidUsage|InvalidArgument)\b", r"NCCL_(?:ERROR|STATUS)_INVALID_"),
 }
-
-
-def _by_name(names: str) -> tuple[str, ...]:
-    return (rf"cudaError(?:{names.replace(' ', '')})\b", rf"CUDA_ERROR_(?:{names.replace(' ', '_')})\b")
-
-
-def _by_number(numbers: str) -> tuple[str, ...]:
-    label = r"(?:error(?:_t)?|failure|status|result)(?:[\s_]?(?:code|number|no\.?))?"
-    return (
-        rf"\b(?:CUDA|cudart|CU)[\s_]?(?:runtime |driver )?(?:API )?{label}[\s:=(#]{{0,4}}(?:{numbers})\b(?![.:]\d)",
-    )
+_NUMBER_FOLLOWS = (
+    r"\b(?:CUDA|cudart|CU)[\s_]?(?:runtime |driver )?(?:API )?(?:error(?:_t)?|failure|status|result)"
+    r"(?:[\s_]?(?:code|number|no\.?))?[\s:=(#]{0,4}"
+)
 
 
 def _patterns(finding: str) -> tuple[str, ...]:
     names, numbers = _CUDA.get(finding, ("", ""))
-    return (*(_by_name(names) if names else ()), *(_by_number(numbers) if numbers else ()))
+    by_name = names and rf"(?:cudaError(?:{names.replace(' ', '')})|CUDA_ERROR_(?:{names.replace(' ', '_')}))\b"
+    by_number = numbers and rf"{_NUMBER_FOLLOWS}(?:{numbers})\b(?![.:]\d)"
+    return (*filter(None, (by_name, by_number)), *_OTHER_WORDS.get(finding, ()))
 
 
-STATUSES = {finding: (*_patterns(finding), *_OTHER_WORDS.get(finding, ())) for finding in _CUDA | _OTHER_WORDS}
+STATUSES = {finding: _patterns(finding) for finding in _CUDA | _OTHER_WORDS}
 NAMED_IN_CODE = r"warning|\bcase |declared|undefined|enumerat|\bif\s?\(|\breturn |\binfo\b|cuInit"
 """Compilers quote these names, and frameworks mention those that they get past."""

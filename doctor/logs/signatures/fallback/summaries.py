@@ -1,28 +1,25 @@
 """A build tool's summary of an error that the log has lost, or that is in another file."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import build_fault
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "sub-build-failed",
-        Kind.BUILD,
         "the sub-build of {name} failed, and its own error is in another file",
         r"See also \S*?(?P<name>[\w.+-]+)-(?:configure|build|install|patch)-\S*\.log",
         r"building (?:package )?(?P<name>[\w-]+):\S+ failed with: BUILD_FAILED",
         help="Give `explain` the log that the message names.",
     ),
-    signature(
+    build_fault(
         "nvcc-message-missing",
-        Kind.BUILD,
         "nvcc failed, and this is only MSBuild's summary: its own message is not in the log",
         r"MSB3721.{0,200}?nvcc\.exe",
         help="Run the quoted command in the x64 Native Tools prompt, or look in the Output window, and explain that.",
         note="if every .cu file fails, check that this CUDA supports the MSVC toolset and the GPU architectures",
         summary=True,
     ),
-    signature(
+    build_fault(
         "compiler-message-missing",
-        Kind.BUILD,
         "a compile or link step failed, and this is only its summary: the first error is further up",
         r"\d+ errors? detected in the compilation of '",
         r"_generated_\S+\.cmake:\d+ \(message\): Error generating",
@@ -34,9 +31,8 @@ SIGNATURES = (
         "GPU architectures",
         summary=True,
     ),
-    signature(
+    build_fault(
         "warnings-stop-build",
-        Kind.BUILD,
         "the project builds with -Werror, and this compiler gives a warning that is not in the log",
         r"cc1(?:plus)?: (?:all|some) warnings being treated as errors",
         help="Add -Wno-error to CFLAGS and CXXFLAGS, or use the older compiler that the project names.",

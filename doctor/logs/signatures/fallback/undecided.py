@@ -1,13 +1,12 @@
 """Messages that the build causes about as often as the program does. They get no finding, only a way to decide."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import run_fault
 
 _SMALLEST = "Run the smallest example of the framework on an idle GPU. If that fails too, it is the install."
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "cudnn-cannot-start",
-        Kind.RUNTIME,
         "cuDNN could not start",
         r"CUDNN_STATUS_NOT_INITIALIZED",
         help=_SMALLEST,
@@ -16,9 +15,8 @@ SIGNATURES = (
             "in the run: GPU memory is full (nvidia-smi)",
         ),
     ),
-    signature(
+    run_fault(
         "gpu-library-call-failed",
-        Kind.RUNTIME,
         "a call failed with {name}",
         r"(?P<name>CU(?:DNN|BLAS|SPARSE|SOLVER)_STATUS_(?:EXECUTION_FAILED|BAD_PARAM|NOT_SUPPORTED|MAPPING_ERROR"
         r"|INVALID_VALUE))\b",
@@ -29,9 +27,8 @@ SIGNATURES = (
         ),
         unless=r"warning|\bcase |declared|undefined",
     ),
-    signature(
+    run_fault(
         "killed",
-        Kind.RUNTIME,
         "a process was killed, most often because host memory (RAM) ran out",
         r"^\s*Killed\s*\Z",
         r"\)Killed\s*\Z",

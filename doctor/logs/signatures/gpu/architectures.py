@@ -3,7 +3,7 @@
 import re
 
 from doctor.logs.profiles import profile_named, stand_in_build
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault, warning
 from doctor.logs.signatures.forms import undeclared
 from doctor.projects.architectures import Architectures, dotted
 from doctor.request import Request
@@ -102,9 +102,8 @@ def _configured_outside_toolkit(seen: Seen) -> Advice | None:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "arch-keyword-too-new",
-        Kind.BUILD,
         choose_architecture(
             "this nvcc or CMake is too old for the architecture `native` or `all`",
             "Use a newer toolkit (CUDA 11.6 and CMake 3.24 have both), or name the architecture, as in -arch=sm_86.",
@@ -113,9 +112,8 @@ SIGNATURES = (
         r"Unsupported gpu architecture 'compute_(?:native|all)'",
         vague=True,
     ),
-    signature(
+    build_fault(
         "arch-unsupported",
-        Kind.BUILD,
         "the toolkit is too old or too new for an architecture in the list",
         r"Unsupported gpu architecture:? '?(?P<arch>[\w.+-]+)",
         r"Value '(?P<arch>(?:sm|compute)_\w*)' is not defined for option '(?:gpu|arch)",
@@ -126,9 +124,8 @@ SIGNATURES = (
         advise=_unsupported,
         unless=r"compute_(?:native|all)",
     ),
-    signature(
+    build_fault(
         "arch-unknown-to-project",
-        Kind.BUILD,
         "the project's build scripts do not know the architecture",
         r"Unknown CUDA arch \((?P<arch>[^)\n]*)\)",
         r"Unknown CUDA Architecture Name (?P<arch>\S+)",
@@ -139,9 +136,8 @@ SIGNATURES = (
         r"arch_bin wasn't set for some reason",
         advise=_unknown_name,
     ),
-    signature(
+    build_fault(
         "arch-list-malformed",
-        Kind.BUILD,
         choose_architecture(
             "CMake or nvcc does not take this value of CMAKE_CUDA_ARCHITECTURES",
             "Write plain numbers with semicolons (86, not 8.6 or sm_86), and only those that this toolkit has.",
@@ -150,9 +146,8 @@ SIGNATURES = (
         r"CMAKE_CUDA_ARCHITECTURES: \S+ is not one of the following",
         r"CMAKE_CUDA_ARCHITECTURES: \S+ do not all work with this compiler",
     ),
-    signature(
+    build_fault(
         "arch-not-detected",
-        Kind.BUILD,
         choose_architecture(
             "no GPU architecture was named, and none could be detected",
             "Name it (the compute capability): a container build or a login node sees no GPU. Detection also fails "
@@ -173,9 +168,8 @@ SIGNATURES = (
         r"in _get_cuda_arch_flags\s+capability = ",
         vague=True,
     ),
-    signature(
+    build_fault(
         "arch-too-old-for-code",
-        Kind.BUILD,
         "the code uses a GPU feature that a listed architecture lacks",
         r"requires \.target sm_(?P<arch>\d+) or higher",
         r"only supported for sm_(?P<arch>\d+) and up",
@@ -193,9 +187,8 @@ SIGNATURES = (
         # Triton compiles for the card that it runs on.
         unless_near=r"Triton",
     ),
-    signature(
+    build_fault(
         "device-function-missing",
-        Kind.BUILD,
         choose_architecture(
             "nvcc has no fitting {name}, most often because an architecture in the list, or the "
             "toolkit, is too old for it",
@@ -211,9 +204,8 @@ SIGNATURES = (
         ),
         vague=True,
     ),
-    signature(
+    warning(
         "arch-outside-toolkit",
-        Kind.WARNING,
         "the configure chose an architecture that nvcc will refuse",
         r"Added CUDA NVCC flags for:(?P<list>[^\n]{1,600})",
         advise=_configured_outside_toolkit,

@@ -1,6 +1,6 @@
 """A running program that has no code for its card, or a card too old for it."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, run_fault
 from doctor.logs.signatures.forms import cuda_error
 from doctor.logs.signatures.gpu.architectures import choose_architecture
 from probes import releases
@@ -30,19 +30,16 @@ def _no_kernel(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    binary_fault(
         "arch-unknown-to-nvrtc",
-        Kind.BINARY,
         "the CUDA that compiles kernels at run time (NVRTC) does not know this GPU's architecture",
         r"invalid value for --gpu-architecture",
         help="It is usually too old for the card: install the package's build for a newer CUDA, or rebuild with one.",
         note="with several toolkits, the first libnvrtc on LD_LIBRARY_PATH counts",
     ),
-    signature(
+    binary_fault(
         "arch-not-built",
-        Kind.BINARY,
         "the program was not compiled for this GPU's architecture",
-        r"CUDA capability (?P<arch>sm_\d+) is not compatible with the current PyTorch",
         r"no kernel image is available",
         r"cudaErrorNoKernelImageForDevice",
         r"CUDA_ERROR_NO_BINARY_FOR_GPU",
@@ -70,7 +67,6 @@ SIGNATURES = (
         r"not compiled (?:for|with support for) (?:the )?(?:current|this|your) (?:GPU|device|arch)",
         r"OpenCV was not built to work with the selected device",
         r"PyTorch no longer supports this GPU",
-        r"CUDA Error: invalid device symbol",
         r"SM version specified by \.target is higher",
         r"ERROR: likely mismatch of architecture",
         r"running kernels compiled for compute capability",
@@ -85,14 +81,11 @@ SIGNATURES = (
         r"Arch conditional MMA instruction used without",
         r"Error named symbol not found at line",
         r"'(?P<arch>sm_\d+)a?' is not a recognized processor",
-        r"Rebuild this file with -(?:gpu|ta)=",
-        r"device with compute capability (?P<arch>\d+\.\d) but \w+ was compiled for",
         r"(?:failed|error)[^\n]*invalid (?:device symbol|texture reference)",
         advise=_no_kernel,
     ),
-    signature(
+    run_fault(
         "gpu-too-old-for-feature",
-        Kind.RUNTIME,
         "this GPU's compute capability is too low for a feature that the program uses",
         r"only supports? (?:Turing|Ampere|Ada|Hopper)(?: GPUs)? (?:or|and) (?:newer|above|later)",
         r"Expected \(?is_sm\w+[^\n]* to be true",

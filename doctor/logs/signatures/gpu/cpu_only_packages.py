@@ -1,6 +1,6 @@
 """Other programs, asked at run time for something that they were built without."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, warning
 from doctor.logs.signatures.gpu.features_off import built_without
 
 _OLD_COPY = "if you did turn it on, an older copy is being loaded: uninstall it, and reinstall from a clean build"
@@ -22,9 +22,8 @@ def _ggml(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    binary_fault(
         "mxnet-without-cuda",
-        Kind.BINARY,
         built_without(
             "mxnet", "MXNet", "cuda", "CUDA", "or install mxnet-cuXY; without a GPU, use mx.cpu()", _OLD_COPY
         ),
@@ -34,32 +33,28 @@ SIGNATURES = (
         r"MXNetError:[^\n]*Operator _(?:zeros|ones|copyto) is not implemented for GPU",
         r"\.cc:\d+: (?:Check failed: [^\n]*)?GPU is not enabled",
     ),
-    signature(
+    binary_fault(
         "xgboost-without-gpu",
-        Kind.BINARY,
         built_without("xgboost", "XGBoost", "cuda", "CUDA", _OLD_COPY),
         r"XGBoost (?:version|is) not compiled? with (?:GPU|CUDA)",
     ),
-    signature(
+    binary_fault(
         "xgboost-without-nccl",
-        Kind.BINARY,
         built_without("xgboost", "XGBoost", "nccl", "NCCL"),
         r"Compile with USE_NCCL",
         r"XGBoost (?:version|is) not compiled with NCCL",
         r"XGBoost must be compiled with NCCL",
     ),
-    signature(
+    binary_fault(
         "lightgbm-without-gpu",
-        Kind.BINARY,
         "this LightGBM was built without its {name} learner",
         r"(?P<name>GPU|CUDA) Tree Learner was not enabled in this build",
         help="Rebuild it.",
         note=_OLD_COPY,
         flags=("-DUSE_{name}=ON",),
     ),
-    signature(
+    binary_fault(
         "ggml-without-gpu",
-        Kind.BINARY,
         "this llama.cpp or other ggml program was built without CUDA",
         r"not compiled with GPU offload support",
         r"llama\.cpp was compiled without (?:support for )?(?:GPU|cuBLAS|CUDA)",
@@ -67,9 +62,8 @@ SIGNATURES = (
         advise=_ggml,
         unless_near=r"failed to initialize CUDA",
     ),
-    signature(
+    binary_fault(
         "opencv-without-cuda",
-        Kind.BINARY,
         "this OpenCV was built without CUDA",
         r"library is compiled without (?:CUDA|GPU) support",
         r"-216:\s?No CUDA support(?!\) OpenCV was not built to work)",
@@ -81,9 +75,8 @@ SIGNATURES = (
         r"module 'cv2\.dnn' has no attribute 'DNN_\w+_CUDA",
         advise=_opencv,
     ),
-    signature(
+    binary_fault(
         "horovod-without-support",
-        Kind.BINARY,
         "this Horovod was built without the part that you use",
         r"Neither MPI nor Gloo support has been built",
         r"(?:MPI|Gloo) support has not been built",
@@ -92,9 +85,8 @@ SIGNATURES = (
         "HOROVOD_WITH_GLOO=1 or HOROVOD_WITH_PYTORCH=1 and the like.",
         note="pip rebuilds nothing that is installed or cached, whatever the environment says",
     ),
-    signature(
+    binary_fault(
         "built-without-option",
-        Kind.BINARY,
         "the program was built without {name}",
         r"Error: [^\n]*\b(?:re-?compile|re-?build) [^\n]{0,40}?with -D(?P<name>\w+)=(?:ON|1)\b",
         help="Rebuild it from clean with that option on, or install a package that was built with it.",
@@ -102,12 +94,10 @@ SIGNATURES = (
         flags=("-D{name}=ON",),
         vague=True,
     ),
-    signature(
+    binary_fault(
         "built-without-cuda",
-        Kind.BINARY,
         "the program was built without CUDA: it is a CPU-only build",
         r"(?:not|n't) (?:been )?(?:compiled|built) with (?:CUDA|GPU)\b",
-        r"(?:compiled|built) without (?:CUDA|GPU) support",
         r"(?:CUDA|GPU) (?:code|support|backend|extension) (?:is |was )?not (?:compiled|enabled|built)\b",
         r"(?:re-?compile|re-?build|compile)\b[\w\s]{0,30}? with (?:-D)?(?:USE|WITH|ENABLE)_(?:CUDA|GPU)\b",
         r"not linked with (?:CUDA|GPU)",
@@ -136,9 +126,8 @@ SIGNATURES = (
         vague=True,
         unless=r"warn|skip|\binfo\b|^--|\bif\b.*(?:compiled|built)|falling back",
     ),
-    signature(
+    binary_fault(
         "built-without-library",
-        Kind.BINARY,
         "the program was built without NCCL or cuDNN",
         r"(?:not|n't) (?:been )?(?:compiled|built) with (?P<name>NCCL|cuDNN)\b",
         r"Error: (?P<name>NCCL|cuDNN) (?:support )?is not (?:enabled|available|built)",
@@ -153,28 +142,22 @@ SIGNATURES = (
         vague=True,
         unless=r"skip|\binfo\b|^--|\bif\b",
     ),
-    signature(
+    binary_fault(
         "built-without-part",
-        Kind.BINARY,
         "the program was built without {name} support",
         r"(?:Error|Exception|what\(\)):[^\n]*?(?:(?:not|n't) (?:been )?(?:compiled|built) with|"
         r"(?:compiled|built) without) (?!CUDA|GPU|NCCL|cuDNN|the\s)(?P<name>\w[\w+-]*) (?:support|enabled)",
         r"; compile with USE_(?P<name>HDF5|LMDB|LEVELDB)",
-        r"Rebuild the library with (?P<name>Windows, GTK\+)",
         r"Error: (?P<name>USE_\w+) was not enabled for build",
         r"did\s?n[o']t compile with (?!GPU|CUDA)(?P<name>\w+)",
-        r"Set (?P<name>OPENCV_ENABLE_NONFREE) CMake option",
-        r"backend not found: (?P<name>tensorrt|onnxruntime|cuda)",
-        r"ERROR[^\n]*Unknown (?:en|de)coder '(?P<name>\w+_(?:nvenc|cuvid))",
         help="Rebuild it with the {name} option on (USE_{name}, WITH_{name} or the like) and the library's development "
         "files installed, or install a package that has it.",
         note=_OLD_COPY,
         vague=True,
         unless=r"warn|skip",
     ),
-    signature(
+    warning(
         "runs-without-gpu",
-        Kind.WARNING,
         "a package goes on without its CUDA extension: that was not built, or was built for another version",
         r"^\s*GPU isn't used",
         r"Specified provider 'CUDAExecutionProvider' is not in available",
@@ -184,12 +167,10 @@ SIGNATURES = (
         r"Failed to load custom C\+\+ ops\. Running on CPU",
         r"CUDA-enabled jaxlib is not installed",
         r"did\s?n[o']t compile with GPU, will force to use CPU",
-        r"Skip because cuda is not enabled",
         r"Failed to create CUDAExecutionProvider",
         r"CUDA extension not installed",
         r"Failed to import from vllm\._C",
         r"xFormers was built for:",
-        r"Please compile with -D\w*(?:GPU|CUDA)=ON[^\n]*Fall\s?back to cpu",
         help="Rebuild it with its GPU option on, or install its GPU package, matching your CUDA, cuDNN and framework "
         "versions.",
         note="apex needs --cuda_ext (APEX_CUDA_EXT=1); for onnxruntime-gpu, uninstall plain onnxruntime",

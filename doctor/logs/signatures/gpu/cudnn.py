@@ -3,8 +3,16 @@
 import re
 
 from doctor.logs.library_advice import onto_loader_path
-from doctor.logs.signature import Advice, Kind, Seen, signature
-from doctor.logs.signatures.forms import OPTIONAL_LOAD, missing_header, not_found, unlinkable, unloadable, unresolved
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault, warning
+from doctor.logs.signatures.forms import (
+    OPTIONAL_LOAD,
+    missing_dll,
+    missing_header,
+    not_found,
+    unlinkable,
+    unloadable,
+    unresolved,
+)
 
 _WHERE = "<CUDNN_DIR> is the directory with include/cudnn.h; a pip wheel has only libcudnn.so.N, so name that file"
 CUDNN = ("cudnn",)
@@ -32,9 +40,8 @@ _NOT_FOUND = Advice(
 )
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "cudnn-not-found",
-        Kind.BUILD,
         _NOT_FOUND,
         *not_found(r"'?(?:lib)?cuDNN[\w.]*"),
         r"uses cuDNN but I cannot find",
@@ -53,9 +60,8 @@ SIGNATURES = (
         r"CMake files: cudnn?\b",
         r"cmake[/\\]public[/\\]cuda\.cmake:\d+ \(file\): file failed to open",
     ),
-    signature(
+    build_fault(
         "cudnn-not-linked",
-        Kind.BUILD,
         "the cuDNN library that is linked lacks {name}, or none is linked",
         *unresolved(r"cudnn[A-Z]\w+(?![\w(<:])"),
         help="Give the header and the library file of one and the same cuDNN, and rebuild from clean.",
@@ -64,13 +70,12 @@ SIGNATURES = (
         remedy="cudnn",
         wants=CUDNN,
     ),
-    signature(
+    binary_fault(
         "cudnn-not-loaded",
-        Kind.BINARY,
         "the loader cannot find cuDNN",
         *unloadable(r"cudnn\w*"),
+        *missing_dll(r"cudnn\w*"),
         r"Unable to load any of \{(?P<name>libcudnn[\w.]*)",
-        r"Cannot load (?P<name>cudnn) shared library",
         r"dynamic library \((?P<name>(?:lib)?cudnn[\w.]*)\) that Paddle depends on",
         r"(?P<name>libcudnn) \(R\d\) not found in library path",
         r"Error loading (?P<name>cudnn\w+\.dll)",
@@ -78,9 +83,8 @@ SIGNATURES = (
         advise=_not_loaded,
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    warning(
         "cudnn-skipped",
-        Kind.WARNING,
         _NOT_FOUND._replace(title="the build did not find cuDNN and goes on without it"),
         r"Could NOT find CUDNN",
         r"Cannot find cuDNN library",
@@ -91,12 +95,10 @@ SIGNATURES = (
         r"Found cuDNN, but (?:we failed|it looks like the wrong version)",
         r"Warning: cuDNN is not (?:enabled|available)",
         r"cudnn\s+: No\s+-> ",
-        r"Cannot locate NVIDIA cuDNN",
         unless_near=r"USE_CUDNN is set to 0",
     ),
-    signature(
+    warning(
         "cudnn-older-than-built",
-        Kind.WARNING,
         "Paddle was built with another cuDNN than the {loaded} that it loads",
         r"but CUDNN version in your machine is (?P<loaded>\d[\d.]*\d)",
         help="Put the matching cuDNN first on LD_LIBRARY_PATH, or rebuild against this one.",

@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault
 from doctor.logs.signatures.forms import missing_header, undeclared
 from doctor.logs.signatures.gpu.cudnn import CUDNN
 
@@ -74,28 +74,24 @@ def _version_unread(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "cudnn-api-removed",
-        Kind.BUILD,
         "the code uses a name that this cuDNN removed",
         *undeclared("|".join(_GONE_IN.values())),
         advise=_removed,
     ),
-    signature(
+    build_fault(
         "cudnn-api-too-new",
-        Kind.BUILD,
         "the code uses a name from a newer cuDNN",
         *undeclared(_NEW),
         *missing_header(_NEW),
         advise=_not_yet,
     ),
-    signature(
+    build_fault(
         "cudnn-api-changed",
-        Kind.BUILD,
         "the code was written for another generation of cuDNN, whose functions took other arguments",
         r"too (?:few|many) arguments to function \S{1,8}cudnnStatus_t (?P<name>cudnn\w+)",
         r"no matching function for call to '(?P<name>cudnn\w+)",
-        r"cudnn\.hpp\(\d+\): error\s?: (?:too few arguments|argument of type)",
         r"cudnn\w*\.(?:h|hpp|cpp|cc|cu)[:(\d)]+ error\s?: (?:too (?:few|many) arguments|argument of type)",
         r"cannot convert '[^\n]*' to 'cudnn\w+'[^\n]* for argument",
         r"'(?P<name>cudnn\w+)': function does not take \d+ arguments",
@@ -107,9 +103,8 @@ SIGNATURES = (
         remedy="cudnn off",
         wants=CUDNN,
     ),
-    signature(
+    build_fault(
         "cudnn-version-unread",
-        Kind.BUILD,
         "the build looks for cuDNN's version in cudnn.h, which cuDNN 8 left",
         r"Found cuDNN: (?:v\?|v\.\.|ver\. \?\?\?).{0,600}?CMake Error",
         r"cuDNN version >3 is required",
@@ -119,23 +114,20 @@ SIGNATURES = (
         r"Cannot find line containing 'define CUDNN_MAJOR'",
         advise=_version_unread,
     ),
-    signature(
+    build_fault(
         "cudnn-too-old",
-        Kind.BUILD,
         "the project needs a newer cuDNN",
         r"(?:requires|needs) cuDNN[\s-](?:>= )?v?(?P<needs>\d+(?:\.\d+)?) (?:and above|or above|or (?:newer|"
         r"higher|later)|to compile)",
         r"Could NOT find CUDNN: Found unsuitable version '\d[\d.]*', but required is at least '(?P<needs>[\d.]+)",
-        r"cuDNN (?:version )?(?:>=\s?)?v?(?P<needs>\d+(?:\.\d+)?)(?:\+| or (?:newer|later|higher|above))? is "
-        r"required",
+        r"cuDNN (?:version )?(?:>=\s?)?v?(?P<needs>\d+(?:\.\d+)?)(?:\+| or (?:newer|later|higher|above))? is required",
         r"(?:requires|needs) (?:at least cuDNN|cuDNN >=)\s?v?(?P<needs>\d+(?:\.\d+)?)",
         r"CuDNN v\d+ found, but need at least CuDNN v(?P<needs>\d+)",
         advise=_refused,
         unless=r"warning|^--(?! Could NOT)",
     ),
-    signature(
+    build_fault(
         "cudnn-api-differs",
-        Kind.BUILD,
         "the cuDNN headers lack {name}: the code is probably for another generation of cuDNN",
         *undeclared(rf"{_LIBRARY_NAMES}(?!\w*(?:CHECK|CALL|ENFORCE|ASSERT))\w+"),
         help="This cuDNN is too old or too new: build against the cuDNN version that the project names. Or do without "

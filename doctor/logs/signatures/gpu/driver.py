@@ -1,6 +1,6 @@
 """The NVIDIA driver: too old for the build, absent, or needed where there is none."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault, run_fault, warning
 from doctor.logs.signatures.forms import OPTIONAL_LOAD, cuda_error, unlinkable, unresolved
 from probes import releases
 
@@ -32,17 +32,15 @@ def _too_old(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    binary_fault(
         "driver-video-library-missing",
-        Kind.BINARY,
         "the loader cannot find {name}, which is part of the driver",
         r"Cannot load (?P<name>libnv(?:idia-encode|cuvid)\.so[.\d]*\d|nvEncodeAPI64\.dll|nvcuvid\.dll)",
         help="Install the driver's encode and decode libraries; in a container, add video to "
         "NVIDIA_DRIVER_CAPABILITIES.",
     ),
-    signature(
+    binary_fault(
         "driver-too-old",
-        Kind.BINARY,
         "the driver is too old for the CUDA version of the build",
         r"driver version is insufficient for CUDA runtime",
         r"cudaErrorInsufficientDriver",
@@ -59,13 +57,8 @@ SIGNATURES = (
         r"Driver does not support the required nvenc API",
         r"usually caused by stale driver version",
         r"unsupported CUDA version: driver [\d.]+ < image (?P<needs>[\d.]+)",
-        r"sign of a too old driver",
-        r"requires minor version compatibility, which is not",
         r"Minimum required Nvidia driver",
         r"__cuda\[version='>=",
-        r"optixInit\(\)[^\n]*(?:7801|Unsupported ABI|OPTIX_ERROR_UNSUPPORTED_ABI)",
-        r"not supported with this CUDA driver/runtime version",
-        r"Outdated or broken NVIDIA driver",
         r"lib(?:cuda|nvidia-ml)\.so[\d.]*: undefined symbol",
         r"Error: \S+ undefined symbol: cu(?:TensorMap|GetProcAddress|LaunchKernelEx)",
         r"Function cu[A-Z]\w+ not found",
@@ -73,9 +66,8 @@ SIGNATURES = (
         advise=_too_old,
         unless_near=r"Driver 0\.0\b",
     ),
-    signature(
+    build_fault(
         "libcuda-not-linkable",
-        Kind.BUILD,
         "the driver's library (libcuda) is not there to link against, as in a container build",
         *unlinkable("cuda|nvidia-ml"),
         r"libcuda\.so\.1, needed by",
@@ -96,9 +88,8 @@ SIGNATURES = (
             "never leave the stub on LD_LIBRARY_PATH or in an rpath: at run time the real driver must load",
         ),
     ),
-    signature(
+    binary_fault(
         "stub-loaded",
-        Kind.BINARY,
         "the toolkit's stub libcuda was loaded in place of the driver",
         r"CUDA driver is a stub library",
         r"CUDA_ERROR_STUB_LIBRARY",
@@ -106,21 +97,18 @@ SIGNATURES = (
         r"You should always run with libnvidia-ml\.so",
         r"CUDA error:? 34\b",
         r"libcuda reported version is: Invalid argument[^\n]*got '1'",
-        r"Error 34: CUDA driver",
         r"cuInit: UNKNOWN ERROR \((?:34|-1)\)",
         help="Take the stubs directory off LD_LIBRARY_PATH and out of the rpath (`readelf -d`); it is for linking "
         "only.",
     ),
-    signature(
+    warning(
         "driver-older-than-ptxas",
-        Kind.WARNING,
         "the driver is older than the toolkit, so XLA compiles more slowly",
         r"driver's CUDA version is [\d.]+ which is older than the (?:ptxas|PTX compiler)",
         help="Update the driver, or use an older toolkit.",
     ),
-    signature(
+    binary_fault(
         "driver-library-differs",
-        Kind.BINARY,
         "the libcuda that is loaded does not belong to the host driver: usually it is the image's cuda-compat copy",
         r"system has unsupported display driver / cuda driver combination",
         r"forward compatibility was attempted on non supported HW",
@@ -129,25 +117,22 @@ SIGNATURES = (
         "too old, update the driver, or use an image for an older CUDA.",
         note="if nvidia-smi fails on the host too, the driver was updated while running: reboot",
     ),
-    signature(
+    binary_fault(
         "driver-inside-image",
-        Kind.BINARY,
         "the image has driver libraries baked in, where the runtime mounts the host's",
         r"nvidia-container-cli: mount error[^\n]*(?:\n[^\n]*)?file exists",
         help="Remove libcuda and libnvidia-* from the image, and install no driver in it.",
     ),
-    signature(
+    run_fault(
         "driver-not-loaded",
-        Kind.RUNTIME,
         "the driver's libraries do not match its loaded kernel module",
         r"Driver/library version mismatch",
         r"kernel version [\d.]+ does not match DSO version",
         help="Reboot after a driver update, or reload the nvidia kernel modules. If it stays, remove the second "
         "driver.",
     ),
-    signature(
+    binary_fault(
         "driver-missing-in-build",
-        Kind.BINARY,
         "a build step runs a program that needs the driver's library (libcuda), and the loader finds none",
         *_NO_DRIVER_LIBRARY,
         help="Run that step later, where the NVIDIA driver is: `docker build` has none. For that one step, the "
@@ -159,9 +144,8 @@ SIGNATURES = (
         ),
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    run_fault(
         "driver-missing",
-        Kind.RUNTIME,
         "the program needs the NVIDIA driver's library (libcuda), and the loader finds none",
         *_NO_DRIVER_LIBRARY,
         r"libcuda\.so[.\d]* => not found",

@@ -1,6 +1,6 @@
 """Caffe, PyTorch and Paddle, asked at run time for something that they were built without."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault
 from doctor.logs.signatures.forms import missing_header, unlinkable
 
 
@@ -24,17 +24,15 @@ def _paddle(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    binary_fault(
         "caffe-without-nccl",
-        Kind.BINARY,
         built_without("caffe", "Caffe", "nccl", "NCCL"),
         r"rebuild with USE_NCCL",
         r"USE_NCCL(?: := 1)? must be specified for multi-GPU",
         r"has no attribute 'new_uid'",
     ),
-    signature(
+    binary_fault(
         "caffe-without-cuda",
-        Kind.BINARY,
         built_without(
             "caffe",
             "Caffe",
@@ -47,15 +45,13 @@ SIGNATURES = (
         r"CPU-only Mode: cannot make GPU call",
         r"\] CPU-only Mode$",
     ),
-    signature(
+    binary_fault(
         "caffe-without-cudnn",
-        Kind.BINARY,
         built_without("caffe", "Caffe", "cudnn", "cuDNN", "or take `engine: CUDNN` out of the prototxt"),
         r"Layer \S+ has unknown engine",
     ),
-    signature(
+    binary_fault(
         "caffe-without-part",
-        Kind.BINARY,
         "this Caffe was built without Python layers or OpenCV",
         r"Unknown layer type: (?P<name>Python)\b",
         r"requires (?P<name>OpenCV); compile with USE_OPENCV",
@@ -66,9 +62,8 @@ SIGNATURES = (
             project="caffe",
         ),
     ),
-    signature(
+    binary_fault(
         "torch-without-cuda",
-        Kind.BINARY,
         built_without(
             "pytorch",
             "PyTorch",
@@ -90,18 +85,16 @@ SIGNATURES = (
         *missing_header(r"c10/cuda/impl/cuda_cmake_macros\.h"),
         unless=r"warn",
     ),
-    signature(
+    binary_fault(
         "torch-without-backend",
-        Kind.BINARY,
         "this PyTorch was built without NCCL or MPI",
         r"Distributed package doesn't have (?P<backend>NCCL|MPI)",
         r"c10d (?:was )?not compiled with (?:the )?(?P<backend>NCCL|MPI)",
         r"timeout for (?P<backend>nccl) backend, but NCCL support is not compiled",
         advise=_torch_backend,
     ),
-    signature(
+    binary_fault(
         "torch-without-distributed",
-        Kind.BINARY,
         built_without("pytorch", "PyTorch", "distributed", "torch.distributed"),
         r"torch\.distributed' has no attribute '(?:init_process_group|is_initialized|ReduceOp|group|get_rank)'",
         r"No module named 'torch\._C\._distributed_c10d",
@@ -109,9 +102,8 @@ SIGNATURES = (
         r"Error: torch\.distributed is not available",
         r"cannot import name '(?:ProcessGroup|ReduceOp|Store|init_process_group)' from 'torch\.distributed'",
     ),
-    signature(
+    binary_fault(
         "torch-without-library",
-        Kind.BINARY,
         "this PyTorch was built without {name}",
         r"(?P<name>MAGMA|LAPACK) library not found in compilation",
         r"requires compiling PyTorch with (?P<name>MAGMA|LAPACK)",
@@ -120,11 +112,9 @@ SIGNATURES = (
         r"PyTorch was buil[dt] without (?P<name>libuv) support",
         help="Install {name} where the build finds it, and rebuild from clean; or use an official package.",
     ),
-    signature(
+    binary_fault(
         "paddle-without-gpu",
-        Kind.BINARY,
         "this Paddle was built without CUDA or NCCL",
-        r"Cannot use GPU because you have installed CPU version",
         r"while you are using paddlepaddle cpu version",
         r"Paddle(?:Paddle)? (?:is not|should|isn't) compiled? with (?P<feature>CUDA|GPU|NCCL)",
         r"recompile or reinstall Paddle with (?P<feature>GPU|CUDA|NCCL)",
@@ -137,18 +127,16 @@ SIGNATURES = (
         r"please compile inference lib with (?P<feature>GPU)",
         advise=_paddle,
     ),
-    signature(
+    binary_fault(
         "caffe-without-database",
-        Kind.BINARY,
         "this Caffe was built without LMDB or LevelDB, whichever the data layer names",
         r"\] Unknown database backend",
         help="Rebuild it with both on.",
         flags=("-DUSE_LMDB=ON", "-DUSE_LEVELDB=ON"),
         project="caffe",
     ),
-    signature(
+    binary_fault(
         "caffe-layer-unknown",
-        Kind.BINARY,
         "this Caffe does not have {name}",
         r"Unknown layer type: (?!Python)(?P<name>\w+)",
         r"'caffe\.\w+Parameter' has no field named '(?P<name>\w+)'",

@@ -1,6 +1,6 @@
 """The C++ compiler under nvcc: missing, too old or too new."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault
 from doctor.logs.signatures.forms import undeclared
 from probes import releases
 
@@ -25,9 +25,8 @@ def _too_new(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "host-compiler-too-new",
-        Kind.BUILD,
         "the host compiler is too new for this toolkit",
         r"unsupported GNU version(?:! gcc (?:versions later than (?P<newest>\d+(?:\.\d)?)|"
         r"(?P<refused>\d+(?:\.\d+)?) and up))?",
@@ -42,9 +41,8 @@ SIGNATURES = (
         r"No supported gcc/g\+\+ host compiler found",
         advise=_too_new,
     ),
-    signature(
+    build_fault(
         "host-compiler-unsupported",
-        Kind.BUILD,
         "this toolkit does not accept this version of {name} as its host compiler",
         r"of the host compiler \('(?P<name>[\w\s]+)'\) is not supported",
         r"unsupported (?P<name>ICC|pgc\+\+|xlC) (?:configuration|version)",
@@ -52,9 +50,8 @@ SIGNATURES = (
         "(`xcode-select --switch`).",
         remedy="host compiler",
     ),
-    signature(
+    build_fault(
         "compiler-path-wrong",
-        Kind.BUILD,
         "the compiler {name} does not exist",
         r"CMAKE_C(?:XX)?_COMPILER: (?P<name>\S[^\n]*?) is not a full path",
         r"Could not find (?:compiler set|the compiler specified) in (?:the )?(?:environment )?variable \w+: "
@@ -63,9 +60,8 @@ SIGNATURES = (
         "one.",
         note="on Windows, cl is on PATH only in Visual Studio's Native Tools prompt",
     ),
-    signature(
+    build_fault(
         "host-compiler-missing",
-        Kind.BUILD,
         "there is no working C++ compiler",
         r"Failed to preprocess host compiler properties",
         r"No CMAKE_C(?:XX)?_COMPILER could be found",
@@ -78,9 +74,8 @@ SIGNATURES = (
         "install Visual Studio's C++ build tools, and work in their Native Tools prompt.",
         unless_near=r"vcpkg install",
     ),
-    signature(
+    build_fault(
         "host-compiler-too-old",
-        Kind.BUILD,
         "the C++ compiler is too old for this project",
         r"GCC-[\d.]+ or newer is required",
         r"Need GCC [\d.]+ or newer",
@@ -96,16 +91,15 @@ SIGNATURES = (
         r"fatal error: (?:stdatomic\.h|version|bit|ranges|format|any): No such file",
         r"cannot open source file '(?:version|filesystem|optional|variant|concepts|span)'",
         r"Your compiler \([^\n]*may be ABI-incompatible.{0,1200}?error:",
-        r"bad value \('?[\w.+-]+'?\) for '?-m(?:arch|tune)=",
+        r"bad value \(?'?[\w.+-]+'?\)? for '?-m(?:arch|tune)=",
         r"implicit declaration of function '(?:vld1q_\w+_x\d|_mm\d*_\w+|_cvtu32_mask\d+)'",
         r"Unsupported compiler -- at least C\+\+",
         r"You need g\+\+ >= ",
         help="Install a newer gcc that your toolkit accepts, make it nvcc's host compiler too (export CC, CXX and "
         "CUDAHOSTCXX), and configure in an empty build directory.",
     ),
-    signature(
+    build_fault(
         "host-compiler-broken",
-        Kind.BUILD,
         "the compiler {name} cannot build a test program",
         r"The C(?:XX|\+\+)? compiler '(?P<name>[^\n']+)' is not able to compile a simple test",
         r"Check for working (?:C|CXX) compiler: (?P<name>[^\n]*) --? broken",
@@ -114,9 +108,8 @@ SIGNATURES = (
         note="with MSVC, the Windows SDK is usually missing, or this is not the Native Tools prompt",
         vague=True,
     ),
-    signature(
+    build_fault(
         "cuda-code-given-to-host-compiler",
-        Kind.BUILD,
         "CUDA code is being compiled by the plain host compiler, not by nvcc",
         r"\.cu\(\d+(?:,\d+)?\): error C2059: syntax error\s?:\s*'<'",
         *undeclared(r"blockIdx|threadIdx|blockDim|__global__|__syncthreads|tex[123]D"),

@@ -3,7 +3,7 @@
 import re
 
 from doctor.logs.profile_remedies import library_files
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault, warning
 from doctor.logs.signatures.forms import (
     OPTIONAL_LOAD,
     missing_header,
@@ -67,9 +67,8 @@ def _too_old(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "nccl-not-found",
-        Kind.BUILD,
         "the build did not find NCCL",
         *not_found(r"'?(?:lib)?NCCL[\w.]*"),
         r"NCCL_INCLUDE_DIR-NOTFOUND/nccl\.h",
@@ -85,9 +84,8 @@ SIGNATURES = (
         *undeclared(r"NCCL_(?:MAJOR|MINOR|VERSION_CODE)|nccl(?:Comm|Result|UniqueId|DataType)(?:_t)?"),
         advise=_not_found,
     ),
-    signature(
+    binary_fault(
         "nccl-too-old",
-        Kind.BINARY,
         "the code uses a name from a newer NCCL",
         *undeclared(_NEWER_NAMES),
         *unresolved(rf"(?:{_NEWER_NAMES})\b"),
@@ -95,9 +93,8 @@ SIGNATURES = (
         advise=_too_old,
         unless_near=rf"undefined reference to .{_OLDEST_NAMES}",
     ),
-    signature(
+    binary_fault(
         "nccl-not-linked",
-        Kind.BINARY,
         "the code calls NCCL, but no libnccl with {name} is linked",
         *unresolved(r"nccl[A-Z][a-z\d]+(?:_v\d)?(?![\w(<:])"),
         help="Install NCCL and link it (-lnccl, or the project's NCCL option). Rebuild from clean if you changed that "
@@ -106,9 +103,8 @@ SIGNATURES = (
         remedy="nccl",
         wants=_NCCL,
     ),
-    signature(
+    binary_fault(
         "nccl-not-loaded",
-        Kind.BINARY,
         "the loader cannot find {name}",
         *unloadable("nccl"),
         r"dynamic library \((?P<name>libnccl[\w.]*)\) that Paddle depends on",
@@ -120,9 +116,8 @@ SIGNATURES = (
         note="a program that asks for plain libnccl.so needs that link, which the pip wheel lacks",
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    warning(
         "nccl-skipped",
-        Kind.WARNING,
         "the build did not find NCCL and goes on without it",
         r"Could NOT find NCCL",
         r"Not compiling with NCCL support",

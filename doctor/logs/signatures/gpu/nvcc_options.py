@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault
 
 _NEW_IN = {
     "generate-dependencies-with-compile": "10.2",
@@ -74,17 +74,15 @@ def _standard(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "nvcc-too-old-for-standard",
-        Kind.BUILD,
         "this nvcc is too old for the C++ standard",
         r"Value 'c\+\+(?P<year>\d\d)' is not defined for option 'std'",
         r"requires the language dialect 'CUDA(?P<year>\d\d)'",
         advise=_standard,
     ),
-    signature(
+    build_fault(
         "cxx-standard-too-low",
-        Kind.BUILD,
         "a library's headers need C++{year}, and the build asks for an older standard",
         r"C\+\+(?P<year>\d\d) or later compatible compiler is required",
         r"You need C\+\+(?P<year>\d\d) to compile PyTorch",
@@ -92,7 +90,6 @@ SIGNATURES = (
         r")?C\+\+\s?(?P<year>\d\d)",
         r"requires compiler and library support for the ISO C\+\+ 20(?P<year>\d\d)",
         r"C\+\+ versions less than C\+\+(?P<year>\d\d) are not supported",
-        r"#error\s+'?[^\n]*(?:requires|needs?) (?:at least )?C\+\+\s?(?P<year>\d\d)",
         r"C\+\+(?P<year>\d\d) (?:or (?:later|newer|higher) )?is required",
         r"error: [^\n]*only available with '?-std=c\+\+(?P<year>\d\d)",
         r"error\s?: #error[^\n]*C\+\+\s?(?P<year>\d\d)",
@@ -102,23 +99,20 @@ SIGNATURES = (
         flags=("-DCMAKE_CXX_STANDARD={year}", "-DCMAKE_CUDA_STANDARD={year}"),
         unless=r"warning\s?:",
     ),
-    signature(
+    build_fault(
         "nvcc-option-twice",
-        Kind.BUILD,
         "nvcc is given its option {name} twice",
         r"fatal\s*: redefinition of argument '(?P<name>[\w-]+)'",
         help="Remove one: look at the nvcc flags, the host compiler setting and NVCC_PREPEND_FLAGS.",
     ),
-    signature(
+    build_fault(
         "nvcc-option-unknown",
-        Kind.BUILD,
         "nvcc is too old for an option, or got one of the host compiler's",
         r"nvcc(?:\.exe)?[\s:]*fatal(?: error)?\s*: Unknown option '(?P<name>[^'\n]+)'",
         advise=_unknown,
     ),
-    signature(
+    build_fault(
         "nvcc-option-malformed",
-        Kind.BUILD,
         "nvcc's command line is malformed",
         r"is not in 'keyword=value' format",
         r"nvcc fatal\s*: (?:'[\w-]+': expected a number|Don't know what to do with|Option '[^\n]+ missing code|"
@@ -127,9 +121,8 @@ SIGNATURES = (
         r"'(?!gpu|arch|std))",
         advise=_malformed,
     ),
-    signature(
+    build_fault(
         "host-option-unknown",
-        Kind.BUILD,
         "the host compiler does not know an option",
         r"(?:\+\+|cc|cc1\w*)[\d.-]*: error: unrecognized command.line option '(?P<name>-(?!std=)[^'\n]+)'",
         r"clang[\w+.-]*: error: (?:unsupported option|unknown argument:?) '(?P<name>-[^'\n]+)'",
@@ -137,9 +130,8 @@ SIGNATURES = (
         advise=_host_option,
         vague=True,
     ),
-    signature(
+    build_fault(
         "nvcc-option-missing",
-        Kind.BUILD,
         "the code needs nvcc's option {name}",
         r"error: [^\n]*experimental flag '(?P<name>--expt-relaxed-constexpr)'",
         r"error: [^\n]*lambda requires (?P<name>--(?:expt-)?extended-lambda)",

@@ -1,6 +1,6 @@
 """Libraries and headers that left the toolkit, and build scripts that predate a change in it."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import build_fault
 from doctor.logs.signatures.forms import missing_header, unlinkable
 
 
@@ -16,33 +16,29 @@ def _library(name: str) -> tuple[str, ...]:
 _OWN_MODULE = "a project with its own copy of FindCUDA.cmake needs the change there; a newer CMake does not reach it"
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "cublas-device-removed",
-        Kind.BUILD,
         "CUDA 10 removed cublas_device, and this CMake's FindCUDA still asks for it",
         *_library("cublas_device"),
         help="Upgrade CMake to 3.12.2 or newer, and configure in an empty build directory.",
         note=_OWN_MODULE,
     ),
-    signature(
+    build_fault(
         "nppi-split",
-        Kind.BUILD,
         "CUDA 9 split the nppi library into ten (nppial, nppicc and so on), and FindCUDA still asks for the old one",
         *_library("nppi"),
         help="Upgrade CMake to 3.12 or newer, or use a release of the project for CUDA 9 (OpenCV: 3.4).",
         note=_OWN_MODULE,
     ),
-    signature(
+    build_fault(
         "nppicom-removed",
-        Kind.BUILD,
         "CUDA 11 removed nppicom, and FindCUDA still asks for it",
         *_library("nppicom"),
         help="Upgrade CMake to 3.18 or newer, or use a release of the project for CUDA 11 (OpenCV: 4.4).",
         note=_OWN_MODULE,
     ),
-    signature(
+    build_fault(
         "nvtoolsext-removed",
-        Kind.BUILD,
         "the project needs nvToolsExt, the old NVTX library, and this toolkit has only the header-only NVTX 3",
         r"Failed to find nvToolsExt",
         r"CUDA::nvToolsExt'? but the target was not found",
@@ -54,9 +50,8 @@ SIGNATURES = (
         help="Use a release of the project that takes nvtx3 (CUDA::nvtx3), or install NVTX from an older toolkit.",
         note="it left with CUDA 12 on Windows and 12.9 on Linux; conda has it apart, as cuda-nvtx",
     ),
-    signature(
+    build_fault(
         "video-decoder-moved",
-        Kind.BUILD,
         "the video decoder (nvcuvid) left the toolkit with CUDA 10, for the Video Codec SDK",
         *missing_header(r"(?:dynlink_)?(?:nvcuvid|cuviddec)\.h"),
         *_library("nvcuvid"),
@@ -64,38 +59,33 @@ SIGNATURES = (
         help="Install that SDK's headers, or leave the decoder out (OpenCV: -DBUILD_opencv_cudacodec=OFF "
         "-DWITH_NVCUVID=OFF).",
     ),
-    signature(
+    build_fault(
         "cuda-samples-removed",
-        Kind.BUILD,
         "{name} belongs to the CUDA samples, which the toolkit does not ship since 11.6",
         *missing_header(r"helper_(?:cuda|math|functions|string|timer)\.h|cutil\w*\.h"),
         help="Get NVIDIA's cuda-samples, and add its Common directory to the include path.",
     ),
-    signature(
+    build_fault(
         "cuda-version-macro-removed",
-        Kind.BUILD,
         "a header tests __CUDACC_VER__, which CUDA 9 removed",
         r"__CUDACC_VER__ is no longer supported",
         help="Upgrade the library that has it: Boost to 1.65.1 or Eigen to 3.3.5, or newer.",
     ),
-    signature(
+    build_fault(
         "math-functions-moved",
-        Kind.BUILD,
         "CUDA 9.1 moved math_functions.hpp into crt/, and an old Eigen still includes it",
         *missing_header(r"math_functions\.hpp"),
         help="Upgrade Eigen to 3.3.5 or newer, or include cuda_runtime.h in its place.",
     ),
-    signature(
+    build_fault(
         "static-runtime-placeholder",
-        Kind.BUILD,
         "OpenCV's config file leaves its name for cudart unresolved when FindCUDA picks the static runtime",
         *unlinkable("opencv_dep_cudart"),
         help="Use the shared runtime.",
         flags=("-DCUDA_USE_STATIC_CUDA_RUNTIME=OFF",),
     ),
-    signature(
+    build_fault(
         "nvgraph-removed",
-        Kind.BUILD,
         "CUDA 11 removed nvGRAPH",
         *missing_header(r"nvgraph\.h"),
         *unlinkable("nvgraph"),

@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault, warning
 from doctor.logs.signatures.forms import CMAKE_ERROR, not_found
 
 _CUDA = ("cuda",)
@@ -59,9 +59,8 @@ _NOT_FOUND = Advice(
     wants=_CUDA,
 )
 SIGNATURES = (
-    signature(
+    build_fault(
         "nvcc-path-wrong",
-        Kind.BUILD,
         "there is no nvcc at the path that the build was given",
         rf"{_NVCC}'?: (?:Command not found|not found|No such file)",
         rf"No such file or directory: '{_NVCC}'",
@@ -71,18 +70,16 @@ SIGNATURES = (
         rf"Not a directory: '{_NVCC}'",
         advise=_bad_nvcc_path,
     ),
-    signature(
+    build_fault(
         "nvcc-shim",
-        Kind.BUILD,
         _NOT_FOUND._replace(
             title="the build's nvcc is a ccache link, and no real nvcc is on PATH",
             help="Put the toolkit's bin directory on PATH after ccache's, and configure from clean.",
         ),
         r"ccache: error: Could not find compiler 'nvcc'",
     ),
-    signature(
+    build_fault(
         "nvcc-detached",
-        Kind.BUILD,
         "nvcc cannot find its own {name}: it was called through a symlink or a copy, or the toolkit is incomplete",
         r"\b(?P<name>cicc|cudafe\+\+|ptxas|fatbinary|nvlink): (?:command )?not found",
         r"Path to (?P<name>libdevice) library not specified",
@@ -93,9 +90,8 @@ SIGNATURES = (
         remedy="cuda",
         wants=_CUDA,
     ),
-    signature(
+    build_fault(
         "cuda-not-found",
-        Kind.BUILD,
         _NOT_FOUND,
         r"No CMAKE_CUDA_COMPILER could be found",
         r"CMAKE_CUDA_COMPILER[\s-]NOTFOUND",
@@ -131,12 +127,9 @@ SIGNATURES = (
         r"CUDA backend requires CUDA Toolkit",
         r"Failed to execute 'nvcc'",
         r"The CUDA \w+ path could not be located",
-        r"CUDA support is requested but cuda packages cannot",
-        r"Install CUDA using the above",
     ),
-    signature(
+    build_fault(
         "cuda-too-old",
-        Kind.BUILD,
         "the project needs CUDA {needs} or newer, and the build chose an older toolkit",
         r"(?:requires|needs) CUDA (?:version )?(?:>= )?(?P<needs>\d+(?:\.\d+)?) (?:and above|or above|or (?:newer|"
         r"higher|later)|to compile)",
@@ -153,9 +146,8 @@ SIGNATURES = (
         wants=_CUDA,
         unless=r"^--|warning",
     ),
-    signature(
+    build_fault(
         "cuda-compiler-check-failed",
-        Kind.BUILD,
         "CMake could not compile a test file with the nvcc that it found",
         r"'CMakeCUDACompilerId\.cu' failed",
         r"The CUDA compiler '[^\n]+' is not able to compile",
@@ -169,9 +161,8 @@ SIGNATURES = (
         wants=_CUDA,
         vague=True,
     ),
-    signature(
+    build_fault(
         "nvcc-not-a-compiler",
-        Kind.BUILD,
         "CMake could not identify its CUDA compiler",
         r"CUDA compiler identification is unknown.{0,900}?CMake Error(?![^\n]*\n\s*No CMAKE_CUDA)",
         r"Missing variable is: _?CMAKE_CUDA_\w",
@@ -182,9 +173,8 @@ SIGNATURES = (
         wants=_CUDA,
         vague=True,
     ),
-    signature(
+    warning(
         "cuda-skipped",
-        Kind.WARNING,
         _NOT_FOUND._replace(title="the build did not find the CUDA toolkit and goes on without it"),
         r"CUDA is not detected by cmake",
         r"CUDA cannot be found\.",
@@ -194,8 +184,7 @@ SIGNATURES = (
         r"(?:cuBLAS|CUDA) not found$",
         r"Looking for a CUDA compiler - NOTFOUND",
         r"Disabling CUDA support",
-        r"No CUDA runtime is found, using CUDA_HOME.{0,600}?(?:running (?:build|install)|Compiling \S+ without "
-        r"CUDA)",
+        r"No CUDA runtime is found, using CUDA_HOME.{0,600}?(?:running (?:build|install)|Compiling \S+ without CUDA)",
         r"(?:Could not|Unable to|Did not) find (?:the )?CUDA\b",
         r"CUDA Toolkit not found",
         r"nvcc (?:is )?not (?:found )?in (?:your |the )?\$?path",
@@ -211,9 +200,8 @@ SIGNATURES = (
         r"Disable CUDA support",
         unless=r"cuda drivers on your machine",
     ),
-    signature(
+    warning(
         "gpu-libraries-skipped",
-        Kind.WARNING,
         "TensorFlow could not load the CUDA libraries that it was built for, and runs on the CPU",
         r"Cannot dlopen some GPU libraries",
         r"Could not load dynamic library '(?:lib)?cu(?:dnn|blas|solver)",

@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault
 from doctor.logs.signatures.forms import missing_header, no_member, undeclared, unresolved
 from probes.versions import version_key
 
@@ -75,40 +75,35 @@ def _not_yet(seen: Seen) -> Advice | None:
 _GONE, _NEW = "|".join(_GONE_IN.values()), "|".join(_NEW_IN.values())
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "cuda-api-removed",
-        Kind.BUILD,
         "the code uses a name that this CUDA removed",
         *undeclared(_GONE),
         *unresolved(rf"(?:{_GONE})\b"),
         advise=_removed,
     ),
-    signature(
+    build_fault(
         "texture-references-removed",
-        Kind.BUILD,
         "the code uses texture references, which CUDA 12 removed",
         r"error\s?: texture is not a template",
         help="Build with CUDA 11, or use a release of the code that has moved to texture objects.",
     ),
-    signature(
+    build_fault(
         "device-property-removed",
-        Kind.BUILD,
         "the code uses cudaDeviceProp::{name}, which CUDA 13 removed",
         r"cudaDeviceProp'(?: \{aka [^}]*\})? has no member (?:named )?'(?P<name>(?:memory)?clockRate|computeMode|"
         r"deviceOverlap|kernelExecTimeoutEnabled)'",
         help="Build with CUDA 12, or use a release of the code that calls cudaDeviceGetAttribute.",
     ),
-    signature(
+    build_fault(
         "warp-function-removed",
-        Kind.BUILD,
         "the code uses {name}, which sm_70 and later have only with _sync",
         r"identifier '(?P<name>__(?:shfl(?:_down|_up|_xor)?|ballot|any|all))' is undefined",
         r"Instruction '(?P<name>shfl|vote)' without '\.sync' is not supported",
         help="Port it (__shfl_down_sync and so on, with a mask first), or build for older architectures only.",
     ),
-    signature(
+    build_fault(
         "half-operators-clash",
-        Kind.BUILD,
         "the code and this toolkit disagree about the operators of __half: CUDA 9 and 12.2 added some, and torch turns "
         "them off",
         r"more than one operator '[^\n]*' matches these operands[^\n]*\s+[^\n]*__half",
@@ -121,18 +116,16 @@ SIGNATURES = (
         "-D__CUDA_NO_HALF_OPERATORS__ hides the toolkit's; where they are missing, pass -U__CUDA_NO_HALF_OPERATORS__ "
         "-U__CUDA_NO_HALF_CONVERSIONS__, and build for sm_53 or later.",
     ),
-    signature(
+    build_fault(
         "atomic-add-twice",
-        Kind.BUILD,
         "the code defines its own atomicAdd, and CUDA 8 and later have one for sm_60 and up",
         r"function 'atomicAdd\([^\n]*has already been defined",
         r"Atomics\.cuh\(\d+\): error: cannot overload functions",
         help="Guard the project's copy with `#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600`, or use a newer "
         "release of it.",
     ),
-    signature(
+    binary_fault(
         "cuda-api-too-new",
-        Kind.BINARY,
         "the code uses a name from a newer CUDA",
         *undeclared(_NEW),
         *missing_header(_NEW),
@@ -142,9 +135,8 @@ SIGNATURES = (
         unless_near=r"(?:reference to|symbol) .?(?:cuda(?:Malloc|Free|Memcpy|LaunchKernel)|__cudaRegisterFunction)\b",
         unless=r"(?-i:symbol: cuT|to .cuT)",
     ),
-    signature(
+    build_fault(
         "cuda-api-differs",
-        Kind.BUILD,
         "this toolkit's headers lack {name}, or declare it otherwise: the code is probably for another CUDA release",
         *undeclared(_LIBRARY_NAMES),
         r"(?:class|struct) '?cuda\w+'?(?: \{aka [^}]*\})? has no member (?:named )?'(?P<name>\w+)'",

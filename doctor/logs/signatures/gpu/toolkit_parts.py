@@ -3,10 +3,11 @@
 import re
 
 from doctor.logs.library_advice import onto_loader_path
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault, warning
 from doctor.logs.signatures.forms import (
     CUDA_LIBRARIES,
     OPTIONAL_LOAD,
+    missing_dll,
     missing_header,
     unlinkable,
     unloadable,
@@ -50,9 +51,8 @@ def _partial(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "cuda-headers-missing",
-        Kind.BUILD,
         "the compiler does not see the CUDA headers ({name})",
         *missing_header(
             r"(?:[\w/]*/)?cuda(?:_runtime(?:_api)?|_fp16|_profiler_api)?\.h|crt/host_\w+\.h|driver_types\.h"
@@ -68,9 +68,8 @@ SIGNATURES = (
         remedy="cuda",
         wants=_CUDA,
     ),
-    signature(
+    build_fault(
         "toolkit-incomplete",
-        Kind.BUILD,
         "the toolkit that the build chose lacks a library or header",
         rf"set to NOTFOUND\..{{0,900}}?\bCUDA_(?P<name>{CUDA_LIBRARIES}|include)_(?:LIBRARY|DIRS)",
         rf"links to(?::| target) '?CUDA::(?P<name>{CUDA_LIBRARIES})",
@@ -82,9 +81,8 @@ SIGNATURES = (
         rf"CUDA_(?P<name>{CUDA_LIBRARIES})_LIBRARY(?: \(ADVANCED\))? linked by target",
         advise=_partial,
     ),
-    signature(
+    build_fault(
         "cuda-library-not-on-path",
-        Kind.BUILD,
         "the linker does not find the CUDA library {name}",
         *unlinkable(rf"(?:{CUDA_LIBRARIES})(?:_static)?"),
         help="Add the toolkit's lib64 (lib in conda) to LIBRARY_PATH or -L; LD_LIBRARY_PATH does not count for "
@@ -92,9 +90,8 @@ SIGNATURES = (
         remedy="cuda",
         wants=_CUDA,
     ),
-    signature(
+    binary_fault(
         "cuda-library-not-linked",
-        Kind.BINARY,
         "{name} is not linked: its CUDA library is left out, or comes from another toolkit than the headers",
         *unresolved(
             r"(?:__cuda(?:Register(?!Linked)|Unregister|Pop|Push)|cuda|cublas|curand|cufft|cusparse|cusolver|"
@@ -107,19 +104,18 @@ SIGNATURES = (
         wants=_CUDA,
         vague=True,
     ),
-    signature(
+    binary_fault(
         "cuda-library-not-loaded",
-        Kind.BINARY,
         "the loader cannot find a CUDA library",
         *unloadable(CUDA_LIBRARIES),
+        *missing_dll(CUDA_LIBRARIES),
         r"dynamic library \((?P<name>(?:lib)?cu(?:blas|rand|solver|sparse|fft)[\w.]*)\) that Paddle depends on",
         r"Can not find library: (?P<name>libcu(?!dnn)\w+\.so)[^\n]*\s+Traceback",
         advise=_not_loaded,
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    binary_fault(
         "toolkit-missing-at-run-time",
-        Kind.BINARY,
         "the program compiles kernels as it runs, and does not find the toolkit's {name}",
         r"(?P<name>libdevice) not found at",
         r"(?:Couldn't invoke|Failed to launch|Cannot find) (?P<name>ptxas)(?!.{0,300}Relying on driver)",
@@ -132,16 +128,14 @@ SIGNATURES = (
         help="Install the CUDA toolkit, set CUDA_HOME, put its bin on PATH and its lib64 on LD_LIBRARY_PATH; for XLA, "
         "set XLA_FLAGS=--xla_gpu_cuda_data_dir=<CUDA_DIR>.",
     ),
-    signature(
+    build_fault(
         "nvcc-for-another-cpu",
-        Kind.BUILD,
         "this nvcc cannot run here: the toolkit is for another processor, or the file is damaged",
         r"nvcc: (?:Syntax error: (?:word|'\(') unexpected|cannot execute binary file|Exec format error)",
         help="Compare `file` on nvcc with `uname -m`, and install the toolkit for this machine.",
     ),
-    signature(
+    warning(
         "ptxas-too-old",
-        Kind.WARNING,
         "the program compiles its kernels with the ptxas of an old toolkit, {name}",
         r"You are using ptxas (?P<name>\d+\.\d+)[\d.]*, which is older than",
         help="Install a newer toolkit (or only cuda-nvcc), and put its bin directory first on PATH.",

@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, build_fault
 from doctor.logs.signatures.forms import missing_header, undeclared
 
 
@@ -36,9 +36,8 @@ def _no_torch_while_building(seen: Seen) -> Advice | None:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "torch-cuda-differs",
-        Kind.BUILD,
         "the toolkit is not the CUDA version that torch was built with",
         r"detected CUDA version \((?P<found>[\d.]+)\) mismatches the version that was used to compile PyTorch "
         r"\((?P<needs>[\d.]+)\)",
@@ -53,9 +52,8 @@ SIGNATURES = (
         advise=_cuda_differs,
         unless=r"accepting this combination",
     ),
-    signature(
+    build_fault(
         "cuda-home-unset",
-        Kind.BUILD,
         "torch found no CUDA toolkit to compile the extension with",
         r"CUDA_HOME environment variable is not set",
         r"CUDA_HOME does not exist, unable to compile",
@@ -70,16 +68,14 @@ SIGNATURES = (
             "a CPU-only torch says the same whatever CUDA_HOME is",
         ),
     ),
-    signature(
+    build_fault(
         "torch-missing-in-isolation",
-        Kind.BUILD,
         "the package imports torch to build, and the build's Python has none",
         r"No module named 'torch'",
         advise=_no_torch_while_building,
     ),
-    signature(
+    build_fault(
         "torch-api-removed",
-        Kind.BUILD,
         "the extension uses {name}, which this PyTorch no longer has",
         *missing_header(r"THC?/TH\w*\.c?u?h"),
         *undeclared(r"AT_CHECK|THCudaCheck|THCState\w*|THCCeilDiv|THCudaMalloc"),
@@ -93,18 +89,16 @@ SIGNATURES = (
         note="AT_CHECK left with PyTorch 1.5, and THC with 1.11; with an older one, its headers are not on the include "
         "path",
     ),
-    signature(
+    build_fault(
         "ninja-missing",
-        Kind.BUILD,
         "the build needs Ninja, and it is not on PATH",
         r"Ninja is required to load C\+\+ extensions",
         r"unable to find a build program corresponding to 'Ninja'",
         help="Run `pip install ninja` in the active environment.",
         unless_near=r"vcpkg install",
     ),
-    signature(
+    build_fault(
         "extension-objects-missing",
-        Kind.BUILD,
         "the linker is given {name}, which ninja did not compile",
         r"(?:\+\+|cc): error: \S*build/temp\S*?(?P<name>[\w.-]+\.o): No such file",
         r"ld: cannot find \S*build/temp\S*?(?P<name>[\w.-]+\.o)\b",

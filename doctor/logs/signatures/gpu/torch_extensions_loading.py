@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault
 from doctor.logs.signatures.forms import OPTIONAL_LOAD, unloadable
 
 _REBUILD = (
@@ -23,9 +23,8 @@ def _symbol(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    binary_fault(
         "torch-abi-differs",
-        Kind.BINARY,
         "an extension was built against another PyTorch version or C++ ABI",
         r"undefined symbol: (?P<name>_Z(?:T[ISV])?NK?(?:2at|3c10|5torch|6caffe2|4c10d)\w+|THP\w+)",
         r"undefined reference to '(?P<name>(?:at|c10|torch)::[^\n]*(?:cxx11|std::string)[^\n]*)",
@@ -33,9 +32,8 @@ SIGNATURES = (
         advise=_symbol,
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    binary_fault(
         "torch-companion-differs",
-        Kind.BINARY,
         "{name} was built against a different PyTorch or CUDA version",
         r"Detected that PyTorch and (?P<name>\w+) were compiled with different CUDA",
         r"operator (?P<name>torchvision)::nms does not exist",
@@ -50,9 +48,8 @@ SIGNATURES = (
         r"(?P<name>Horovod)VersionMismatchError",
         help="Reinstall torch and {name} together, in matching versions and from the same index.",
     ),
-    signature(
+    binary_fault(
         "extension-without-cuda",
-        Kind.BINARY,
         "the extension was built without CUDA: its setup.py saw no GPU or no toolkit",
         r"Error: (?:\w+ is )?not compiled with (?:GPU|CUDA) support",
         r"implementation for device cuda:\d+ not found",
@@ -63,9 +60,8 @@ SIGNATURES = (
         r"NameError: name '_C' is not defined",
         help=f"Export CUDA_HOME, FORCE_CUDA=1 and TORCH_CUDA_ARCH_LIST, and rebuild it: {_REBUILD}.",
     ),
-    signature(
+    binary_fault(
         "torch-library-not-loaded",
-        Kind.BINARY,
         "the loader cannot find torch's {name}",
         *unloadable(r"c10\w*|torch\w*"),
         help="Import torch before the extension; for a C++ or Rust program, add torch's lib directory to "
@@ -73,9 +69,8 @@ SIGNATURES = (
         f"extension's: {_REBUILD}.",
         unless=OPTIONAL_LOAD,
     ),
-    signature(
+    binary_fault(
         "extension-not-built",
-        Kind.BINARY,
         "the compiled extension {name} is not there: it was not built, failed to build or load, or is for another "
         "Python or CUDA",
         r"No module named '(?P<name>amp_C|fused_\w+_cuda|flash_attn_(?:\d_)?cuda|mmcv\._ext|\w+\._C|[\w.]+_cuda|"
@@ -89,8 +84,6 @@ SIGNATURES = (
         r"name '(?P<name>libpaddle|\w+_cuda\w*)' is not defined",
         r"Configured \w+ binary not found at \S*?(?P<name>libbitsandbytes\w*)",
         r"Could not find the (?P<name>bitsandbytes) CUDA binary",
-        r"ImportError: Failed to import (?P<name>lib\w+)",
-        r"custom CUDA extension (?P<name>\w+) module is not found",
         r"(?P<name>apex\.[\w.]+) requires cuda extensions",
         r"-packages[/\\](?P<name>torch_\w+)[/\\]__init__.{0,400}?'NoneType' object has no attribute 'origin'",
         help="Build and install the package with its CUDA extensions, with this Python and with CUDA_HOME set, and "

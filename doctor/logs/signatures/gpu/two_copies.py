@@ -1,6 +1,6 @@
 """Two installs of CUDA, cuDNN or NCCL, mixed in a build or a process."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, binary_fault, build_fault, warning
 
 _CUDA = ("cuda",)
 _ONE_TOOLKIT = (
@@ -48,9 +48,8 @@ def _parts_differ(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    build_fault(
         "toolkits-mixed",
-        Kind.BUILD,
         "parts of two CUDA toolkits meet in one build",
         r"FindCUDA says CUDA version is",
         r"Found two conflicting CUDA (?:versions|installs)",
@@ -68,16 +67,14 @@ SIGNATURES = (
         r"'__cudaSetupArgSimple' was not declared",
         advise=_parts_differ,
     ),
-    signature(
+    build_fault(
         "distribution-nvcc-first",
-        Kind.BUILD,
         "the distribution's nvcc is used with another toolkit's libraries",
         r"'CMakeCUDACompilerId\.cu' failed\. Compiler: (?:/usr)?/bin/nvcc",
         advise=_distribution_nvcc,
     ),
-    signature(
+    build_fault(
         "cuda-differs-from-dependency",
-        Kind.BUILD,
         "a dependency (usually OpenCV) was built with CUDA {needs}, and this build found another toolkit",
         r"Could NOT find CUDA: Found unsuitable version '(?P<found>[\d.]+)', but required is exact "
         r"version '(?P<needs>[\d.]+)",
@@ -86,9 +83,8 @@ SIGNATURES = (
         remedy="cuda",
         wants=_CUDA,
     ),
-    signature(
+    binary_fault(
         "cuda-libraries-mixed",
-        Kind.BINARY,
         "libraries of two CUDA or cuDNN releases are mixed: the older one lacks {name}",
         r"undefined symbol: (?P<name>__nvJitLink\w+)",
         r"symbol:? (?P<name>\w+),? version (?:libcu|libnv)\w+\.so",
@@ -96,7 +92,6 @@ SIGNATURES = (
         r"version '(?P<name>libcu\w+\.so[\d.]*)' not found",
         r"libcu(?:dnn|blas|sparse|solver)\w*\.so[\d.]*: undefined symbol: (?P<name>\w+)",
         r"Invalid handle\. Cannot load symbol (?P<name>cublas\w+)",
-        r"symbol (?P<name>cublas\w+)[^\n]*libcu\w+\.so[\d.]* not defined",
         r"Found (?P<name>CUDA|cu[A-Z]{3,6}) version \d+, but JAX was built against",
         r"may need newer version of (?P<name>nvJitLink)",
         r"Outdated (?P<name>cu[A-Z]{3,6}(?<!cudnn)|CUDA) installation found",
@@ -105,12 +100,10 @@ SIGNATURES = (
         "program was built with.",
         note="`ldd` on the library in the message shows which copies it gets",
     ),
-    signature(
+    binary_fault(
         "cudnn-versions-mixed",
-        Kind.BINARY,
         "the cuDNN that is loaded is not the one that the program was built with",
-        r"Loaded runtime CuDNN library: (?P<loaded>[\d.]+).{0,60}?but source was compiled with:? "
-        r"(?P<built>\d[\d.]*\d)",
+        r"Loaded runtime CuDNN library: (?P<loaded>[\d.]+).{0,60}?but source was compiled with:? (?P<built>\d[\d.]*\d)",
         r"cuDNN version (?:incompatibility|mismatch): PyTorch was compiled against \(?(?P<built>\d[\d,\s]*\d)\)? "
         r"but (?:found runtime version|linked against) \(?(?P<loaded>\d[\d,\s]*\d)",
         r"CUDNN_STATUS_(?:SUBLIBRARY_)?VERSION_MISMATCH",
@@ -119,10 +112,8 @@ SIGNATURES = (
         r"Detected cuDNN version[^\n]*but[^\n]*(?:compiled|built)",
         r"Version mismatch[^\n]*cuDNN",
         r"cudnn version mismatch: compiled with (?P<built>\d+); detected (?P<loaded>\d+)",
-        r"bindings are for (?:CUDNN )?(?:version )?(?P<built>\d[\d.]*)[^\n]*loaded CuDNN is version: "
-        r"(?P<loaded>\d+)",
-        r"Mixed dnn version\. The header is version (?P<built>\d+) while the library is version "
-        r"(?P<loaded>\d+)",
+        r"bindings are for (?:CUDNN )?(?:version )?(?P<built>\d[\d.]*)[^\n]*loaded CuDNN is version: (?P<loaded>\d+)",
+        r"Mixed dnn version\. The header is version (?P<built>\d+) while the library is version (?P<loaded>\d+)",
         r"Outdated cuDNN installation found",
         r"CUDNN Runtime version mismatch",
         r"PyTorch was compiled against \((?P<built>\d[\d,\s]*\d)\) but found runtime version "
@@ -137,9 +128,8 @@ SIGNATURES = (
             ),
         ),
     ),
-    signature(
+    binary_fault(
         "nccl-versions-mixed",
-        Kind.BINARY,
         "two copies of NCCL are mixed: the header comes from one, the library from another",
         r"NCCL header version and library version do not match",
         r"Invalid config \w+ attribute value -\d",
@@ -147,9 +137,8 @@ SIGNATURES = (
         remedy="nccl",
         wants=("nccl",),
     ),
-    signature(
+    warning(
         "loaded-version-differs",
-        Kind.WARNING,
         "version mismatch: the {name} that is loaded is not the one that the program was built against",
         r"TensorRT was linked against (?P<name>cu[\w/]+)[^\n]* but loaded",
         r"(?P<name>TensorRT) mismatch\. Compiled against",
@@ -157,34 +146,30 @@ SIGNATURES = (
         help="If the program then fails, put the matching version first on LD_LIBRARY_PATH, or rebuild against this "
         "one.",
     ),
-    signature(
+    warning(
         "toolkits-differ",
-        Kind.WARNING,
         "the configure took nvcc from one toolkit and the libraries from another",
         r"CUDA compiler identification is NVIDIA (?P<nvcc>\d+\.\d+)",
         r"Found CUDA(?:Toolkit)?: [^\n]*?version '(?P<libraries>\d+\.\d+)",
         advise=_configured_with_both,
     ),
-    signature(
+    warning(
         "library-hidden",
-        Kind.WARNING,
         "there are two copies of {name}: the one in {other} can shadow the one in {meant}",
         r"library \[(?P<name>lib(?:nccl|cudnn|cublas|cudart)[\w.]*)\] in (?P<meant>\S+) may be hidden by "
         r"files in: (?P<other>\S+)",
         help="Remove one, or make sure that they are the same version.",
     ),
-    signature(
+    warning(
         "library-versions-conflict",
-        Kind.WARNING,
         "two versions of one library are linked: {user} needs {old}, and this build uses {new}",
         r"(?P<old>lib(?:cu|nccl|npp|opencv|mpi|protobuf)\w*\.so[\d.]*), needed by (?P<user>\S+), may conflict "
         r"with (?P<new>\S+)",
         help="Use the same toolkit or library version for both: rebuild that library with this one, or build with its "
         "own.",
     ),
-    signature(
+    build_fault(
         "cub-twice",
-        Kind.BUILD,
         "two copies of CUB, Thrust or CCCL are mixed: the toolkit has had its own since CUDA 11",
         r"[/\\]cub[/\\][\w/\\]+\.cuh\(\d+\): error[^\n]*(?:already been (?:defined|declared)|is ambiguous)",
         r"The version of CUB in your include path is not compatible",
@@ -192,13 +177,11 @@ SIGNATURES = (
         help="Take the project's bundled CUB off the include path and unset CUB_HOME, or build with the toolkit of the "
         "project's time.",
     ),
-    signature(
+    build_fault(
         "visual-studio-toolkit-differs",
-        Kind.BUILD,
         "two toolkits are mixed: Visual Studio's integration of CUDA {built} drives the nvcc of {name}",
         r"CUDA "
-        r"(?P<built>\d+\.\d+)\.targets\([^\n]*MSB3721.{0,200}?[/\\]v(?!(?P=built))(?P<name>\d+\.\d+)"
-        r"[/\\]bin[/\\]nvcc",
+        r"(?P<built>\d+\.\d+)\.targets\([^\n]*MSB3721.{0,200}?[/\\]v(?!(?P=built))(?P<name>\d+\.\d+)[/\\]bin[/\\]nvcc",
         help="Choose one with `-T cuda={name}` in an empty build directory, and check CUDA_PATH; or use -G Ninja.",
         vague=True,
     ),

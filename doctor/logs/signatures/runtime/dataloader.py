@@ -1,13 +1,12 @@
 """PyTorch's DataLoader and its worker processes."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import run_fault
 
 _WORKER = r"DataLoader worker(?: \(pid[^\n]{1,80}?\))?"
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "dataloader-shared-memory",
-        Kind.RUNTIME,
         "the DataLoader's workers ran out of shared memory",
         rf"{_WORKER} is killed by signal: Bus error",
         r"Unexpected bus error encountered in worker",
@@ -18,29 +17,25 @@ SIGNATURES = (
         r"insufficient shared memory \(shm\)",
         r"failed when create shared memory",
         r"Failed to (?:open|map) shared memory",
-        r"Memory map failed when (?:rebuild|create) shared memory",
         r"Couldn't map view of shared file",
         help="Enlarge /dev/shm (Docker: --shm-size=8g or --ipc=host), or lower num_workers.",
     ),
-    signature(
+    run_fault(
         "dataloader-worker-killed",
-        Kind.RUNTIME,
         "a DataLoader worker was killed, almost always because host memory (RAM) ran out",
         rf"{_WORKER} is killed by signal: Killed",
         help="Lower num_workers, prefetch_factor or the batch size, or add RAM. `dmesg` shows the kill.",
     ),
-    signature(
+    run_fault(
         "dataloader-pin-memory",
-        Kind.RUNTIME,
         "pin_memory=True got tensors that are sparse or already on the GPU",
         r"cannot pin '[\w.]+' only (?:dense )?CPU",
         r"Caught (?:NotImplemented|Type|Attribute)Error in pin memory thread",
         r"Could not run 'aten::_?(?:pin_memory|is_pinned)'",
         help="Return dense CPU tensors from the dataset and move them in the training loop, or set pin_memory=False.",
     ),
-    signature(
+    run_fault(
         "cuda-after-fork",
-        Kind.RUNTIME,
         "a forked worker uses CUDA after its parent did",
         r"Cannot re-initialize CUDA in forked subprocess",
         r"in DataLoader worker process.{0,1200}?CUDA error: initialization error",
@@ -50,9 +45,8 @@ SIGNATURES = (
         r"CUDA initialized before forking",
         help="Keep CUDA out of the dataset, set num_workers=0, or use the 'spawn' start method.",
     ),
-    signature(
+    run_fault(
         "dataloader-main-guard",
-        Kind.RUNTIME,
         "each worker process imports the main script again, which fails",
         r"start a new process before the current process has finished its bootstrapping",
         r"dataloader\.py.{0,1400}?ForkingPickler.{0,200}?Broken pipe",
@@ -61,9 +55,8 @@ SIGNATURES = (
         help="Put the script's work under `if __name__ == '__main__':`, define the dataset in a module and not in a "
         "notebook, or set num_workers=0.",
     ),
-    signature(
+    run_fault(
         "dataloader-open-files",
-        Kind.RUNTIME,
         "the DataLoader's workers ran out of file descriptors",
         r"received 0 items of ancdata",
         r"Too many open files\. Communication with the workers",
@@ -71,49 +64,42 @@ SIGNATURES = (
         r"(?:dataloader|multiprocessing[/\\]reduction)[^\n]*\.py.{0,1200}?Too many open files",
         help="Raise `ulimit -n`, lower num_workers, or call torch.multiprocessing.set_sharing_strategy('file_system').",
     ),
-    signature(
+    run_fault(
         "dataloader-pickle",
-        Kind.RUNTIME,
         "an object cannot be pickled for worker processes, such as a DataLoader's dataset",
         r"dataloader\.py.{0,1400}?(?:Can't|cannot) pickle",
         r"(?:Can't|cannot) pickle.{0,1200}?dataloader\.py",
         r"ForkingPickler.{0,200}?(?:Can't|cannot) pickle",
         r"ForkingPickler.{0,200}?cannot be pickled",
         r"Cannot pickle CUDA storage",
-        r"EOFError: Ran out of input.{0,900}?(?:dataloader|popen_spawn)",
         r"spawn\.py.{0,900}?EOFError: Ran out of input",
         help="Replace lambdas and open files in it with top-level functions and lazy opening, or set num_workers=0.",
     ),
-    signature(
+    run_fault(
         "dataloader-options",
-        Kind.RUNTIME,
         "{name} needs worker processes",
         r"(?P<name>persistent_workers) option needs num_workers",
         r"(?P<name>prefetch_factor) option could only be specified",
         help="Set num_workers above 0, or drop {name}.",
     ),
-    signature(
+    run_fault(
         "dataloader-collate",
-        Kind.RUNTIME,
         "the samples of a batch cannot be stacked: they are not tensors of the same shape",
         r"batch must contain",
         r"each element in list of batch should be of equal size",
         r"stack expects each tensor to be equal size[^\n]* at entry",
         r"Trying to resize storage that is not resizable",
         r"in DataLoader worker process.{0,1200}?expected sequence of length \d+",
-        r"Cannot batch tensors with different shapes",
         help="Convert them in the dataset's transform, and resize them or add padding; or pass a collate_fn.",
     ),
-    signature(
+    run_fault(
         "dataloader-in-daemon",
-        Kind.RUNTIME,
         "a daemon process, such as a pool's worker, cannot start DataLoader workers of its own",
         r"daemonic processes are not allowed to have children",
         help="Set num_workers=0 there, or start that process with daemon=False.",
     ),
-    signature(
+    run_fault(
         "dataloader-worker-died",
-        Kind.RUNTIME,
         "a DataLoader worker died",
         rf"{_WORKER} (?:exited unexpectedly|is killed by signal)",
         r"Unexpected segmentation fault encountered in worker",
@@ -122,18 +108,14 @@ SIGNATURES = (
         r"DataLoader \d+ workers exit unexpectedly",
         r"DataLoader process \(pid[^\n]*(?:exited|killed)",
         r"Blocking queue is killed because the data reader raises",
-        r"background workers are no longer alive",
-        r"Worker timed out after \d+ seconds",
-        r"Generator worker process timeout",
         r"in rebuild_storage_fd.{0,1200}?(?:Connection(?:Reset|Refused)Error|FileNotFoundError|EOFError)",
         help="Run with num_workers=0 and pin_memory=False to see the real error.",
         note="if it then works, the workers lack RAM or shared memory (/dev/shm), or on Windows and macOS the script "
         "lacks a __main__ guard",
         vague=True,
     ),
-    signature(
+    run_fault(
         "dataloader-worker-raised",
-        Kind.RUNTIME,
         "the dataset's code raised {name} in a DataLoader worker",
         r"Caught (?!Import|ModuleNotFound)(?P<name>\w+) in DataLoader worker process",
         help="Read the original traceback under that line; num_workers=0 gives it directly. Look for a missing or "
@@ -141,9 +123,8 @@ SIGNATURES = (
         unless=r"Caught (?:OS|Runtime)Error",
         vague=True,
     ),
-    signature(
+    run_fault(
         "dataloader-shutdown",
-        Kind.RUNTIME,
         "a DataLoader could not shut its workers down while it was being deleted",
         r"Exception ignored in: <[^\n]*DataLoaderIter\.__del__",
         help="Python ignores this, so look for an earlier error. persistent_workers=True or num_workers=0 avoids it.",

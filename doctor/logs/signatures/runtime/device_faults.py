@@ -1,14 +1,13 @@
 """Faults inside a running kernel, on CUDA and Cambricon devices."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import run_fault
 from doctor.logs.signatures.forms import cuda_error
 
 _LATE = "kernels run asynchronously, so the call that reports it is rarely the one at fault"
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "kernel-assertion",
-        Kind.RUNTIME,
         "a check inside a GPU kernel failed, usually an index or a label out of range",
         r"device-side assert triggered",
         r"block: \[[\d,]+\], thread: \[[\d,]+\] Assertion",
@@ -26,9 +25,8 @@ SIGNATURES = (
             "outside 0 to 1 (a missing sigmoid)",
         ),
     ),
-    signature(
+    run_fault(
         "kernel-bad-address",
-        Kind.RUNTIME,
         "a GPU kernel made an illegal memory access, such as an index out of bounds",
         r"illegal memory access was encountered",
         r"CUDA_ERROR_(?:ILLEGAL|MISALIGNED)_ADDRESS",
@@ -43,20 +41,16 @@ SIGNATURES = (
         r"CUDA_ERROR_ILLEGAL_INSTRUCTION",
         r"cudaErrorLaunchFailure",
         r"Memory access fault by GPU node",
-        r"HSA_STATUS_ERROR_MEMORY_(?:APERTURE_VIOLATION|FAULT)",
-        r"hipErrorIllegalAddress",
         r"operation not supported on global/shared address space",
         r"CUDA error: hardware stack error",
-        r"HSA_STATUS_ERROR_EXCEPTION",
         r"CudaAPIError: \[7(?:00|14|15|16|19)\]",
         r"cuda execution failed with error (?:77|700)\b",
         help="Find the kernel with CUDA_LAUNCH_BLOCKING=1 or compute-sanitizer, and check its indices, sizes and the "
         "device of its inputs.",
         note=(_LATE, "if it strikes at random places, look for Xid errors in dmesg: the card may be at fault"),
     ),
-    signature(
+    run_fault(
         "kernel-launch-refused",
-        Kind.RUNTIME,
         "a kernel was launched with a grid or block size that the GPU refuses",
         r"invalid configuration argument",
         r"too many resources requested for launch",
@@ -66,30 +60,23 @@ SIGNATURES = (
         "smaller blocks or num_stages).",
         vague=True,
     ),
-    signature(
+    run_fault(
         "kernel-timed-out",
-        Kind.RUNTIME,
         "a watchdog stopped a kernel that ran too long (a timeout), or the GPU hung",
         r"the launch timed out and was terminated",
         r"CUDA_ERROR_LAUNCH_TIMEOUT",
-        r"reason\s?:\s?GPU Hang",
-        r"vk(?:QueueSubmit|WaitForFences) failed -4",
-        r"ErrorDeviceLost",
-        r"Caused GPU Timeout Error",
         help="Use smaller batches or a GPU with no display; on Windows, raise TdrDelay.",
     ),
-    signature(
+    run_fault(
         "mlu-address-space",
-        Kind.RUNTIME,
         "a Cambricon MLU kernel used an address outside the memory space that it named",
         r"CN_INVOKE_ERROR_ADDRESS_SPACE",
         help="Check each __memcpy: its direction (GDRAM, NRAM, WRAM, SRAM) against its pointers, its size and its "
         "alignment. Keep buffers alive until the queue is synchronised.",
         note="the queue sync only reports it: sync after each kernel to find the one at fault",
     ),
-    signature(
+    run_fault(
         "mlu-kernel-fault",
-        Kind.RUNTIME,
         "a Cambricon MLU kernel failed",
         r"CN_INVOKE_ERROR_\w",
         r"MLU queue sync failed",
@@ -97,17 +84,15 @@ SIGNATURES = (
         help="Sync the queue after each kernel to find the one at fault, and check its addresses and sizes.",
         vague=True,
     ),
-    signature(
+    run_fault(
         "npu-kernel-fault",
-        Kind.RUNTIME,
         "an Ascend NPU kernel failed, often on an address out of range",
         r"aicore (?:error )?exception",
         r"ACL stream synchronize failed",
         help="Find the operator with ASCEND_LAUNCH_BLOCKING=1, and check its indices and shapes.",
     ),
-    signature(
+    run_fault(
         "cuda-argument-refused",
-        Kind.RUNTIME,
         "a CUDA call or kernel launch got an argument that it refuses",
         r"CUDA error: invalid argument CUDA kernel errors might be",
         r"RuntimeError: CUDA error: invalid argument",
@@ -116,18 +101,16 @@ SIGNATURES = (
         "needs more shared memory than this card has.",
         vague=True,
     ),
-    signature(
+    run_fault(
         "cuda-used-at-exit",
-        Kind.RUNTIME,
         "a destructor frees GPU memory at exit, after CUDA's own shutdown",
         r"driver shutting down",
         r"cudaErrorCudartUnloading",
         help="The results are not affected. Release static and global objects before main returns.",
         vague=True,
     ),
-    signature(
+    run_fault(
         "cuda-call-misplaced",
-        Kind.RUNTIME,
         "a CUDA call used a handle, stream or pointer outside the context that it belongs to",
         r"CUDA error: invalid resource handle",
         help="Create and use it on the same device, thread and process, release it before exit, and keep synchronising "

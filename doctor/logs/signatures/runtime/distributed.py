@@ -1,13 +1,12 @@
 """Ranks that fail to meet, or to keep in step."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import run_fault
 
 _DEBUG = "Run again with NCCL_DEBUG=INFO, and read the first NCCL WARN line of any rank."
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "rendezvous-failed",
-        Kind.RUNTIME,
         "the ranks could not meet at the master's address: the port is in use, or another rank did not join before the "
         "timeout",
         r"server socket has failed to (?:listen|bind)",
@@ -18,15 +17,13 @@ SIGNATURES = (
         r"DistNetworkError",
         r"Timed out after \d+ seconds waiting for clients",
         r"(?:TCPStore|c10d).{0,600}?(?:Address already in use|connect\(\) timed out)",
-        r"Barrier timed out",
         r"Error: Address already in use.{0,600}?(?:distributed|launch)",
         r"Binding port \d+ failed",
         help="Choose a free MASTER_PORT, check that every node reaches MASTER_ADDR (or the rdzv endpoint) through the "
         "firewall, and that WORLD_SIZE ranks were started.",
     ),
-    signature(
+    run_fault(
         "process-group-missing",
-        Kind.RUNTIME,
         "torch.distributed was not set up, or was set up twice",
         r"Default process group (?:has not been|is not) initialized",
         r"environment variable (?:RANK|WORLD_SIZE|MASTER_\w+) expected, but not set",
@@ -34,30 +31,26 @@ SIGNATURES = (
         help="Start the script with torchrun, which sets RANK, WORLD_SIZE and MASTER_ADDR, and call init_process_group "
         "once. On one GPU, use BatchNorm for SyncBatchNorm.",
     ),
-    signature(
+    run_fault(
         "ranks-differ",
-        Kind.RUNTIME,
         "the ranks are out of sync: their models, collectives or tensor sizes mismatch",
         r"DDP expects same model across all ranks",
         r"Detected mismatch between collectives",
         r"NCCL WARN [^\n]*(?:message truncated|mismatch in rank|collective mismatch)",
         r"op\.preamble\.length <= op\.nbytes",
         r"disagreement between rank\d+ and rank",
-        r"All shapes across devices must be valid",
         help="Run the same code and shapes on every rank; TORCH_DISTRIBUTED_DEBUG=DETAIL shows where they part.",
     ),
-    signature(
+    run_fault(
         "ddp-graph-differs",
-        Kind.RUNTIME,
         "DistributedDataParallel needs every parameter used exactly once in each step",
         r"Expected to have finished reduction in the prior iteration",
         r"Expected to mark a variable ready only once",
         r"has been marked as ready twice",
         help="Pass find_unused_parameters=True (static_graph=True for reused ones), or remove the unused parameters.",
     ),
-    signature(
+    run_fault(
         "nccl-timeout",
-        Kind.RUNTIME,
         "a collective timed out: one rank did not reach it",
         r"Watchdog caught collective operation timeout",
         r"NCCL (?:operation|collective) timed out",
@@ -65,9 +58,6 @@ SIGNATURES = (
         r"ProcessGroupNCCL's watchdog got stuck",
         r"NCCL operations have failed or timed out",
         r"Stalled ranks:",
-        r"Termination timeout for '",
-        r"RPC call to \w+ timed out",
-        r"other ranks that didn't finish loading",
         r"Heartbeat monitor timed out",
         r"To avoid data inconsistency, we are taking the entire process down",
         help="Look for a rank that crashed, is slow or runs other steps; TORCH_DISTRIBUTED_DEBUG=DETAIL and "
@@ -75,9 +65,8 @@ SIGNATURES = (
         note="if the very first collective hangs, it is the transport: try NCCL_P2P_DISABLE=1 or NCCL_SOCKET_IFNAME",
         vague=True,
     ),
-    signature(
+    run_fault(
         "nccl-failed",
-        Kind.RUNTIME,
         "NCCL failed, and this message does not say why",
         r"NCCL error(?: in\b|\s?\(?\d|: (?:unhandled|internal|invalid|remote))",
         r"\bnccl(?:System|Internal|UnhandledCuda|Remote)Error\b",
@@ -101,9 +90,8 @@ SIGNATURES = (
         vague=True,
         unless=r"error: '|undeclared|undefined|\bcase ",
     ),
-    signature(
+    run_fault(
         "rank-went-away",
-        Kind.RUNTIME,
         "another rank exited, or did not answer in time",
         r"gloo[/\\]transport[^\n]*(?:Connection (?:closed|reset) by peer|Timed out waiting)",
         r"retrieving ncclUniqueId from \[\d+\] via c10d key-value store",
@@ -111,15 +99,11 @@ SIGNATURES = (
         r"TCPStore server has shut down too early",
         r"remote process exited or there was a network error",
         r"Horovod has been shut down",
-        r"tasks are unhealthy \(stopped sending heartbeats",
-        r"Collective ops is aborted by",
-        r"ORTE has lost communication with a remote daemon",
         help="Read the first error in that rank's log. If it has none, check the network and the timeout.",
         vague=True,
     ),
-    signature(
+    run_fault(
         "nccl-warned",
-        Kind.RUNTIME,
         "a call that NCCL made to CUDA, the system or the network failed",
         r"NCCL WARN (?:Cuda failure|Call to \w+ failed|Net\s?:|NET/\w+\s?:|NET/\w+ Request|\[Proxy Service|"
         r"Proxy Call|Error:?\s)",
@@ -128,13 +112,10 @@ SIGNATURES = (
         vague=True,
         unless=r"libibverbs|plugin|No device found",
     ),
-    signature(
+    run_fault(
         "hccl-failed",
-        Kind.RUNTIME,
         "HCCL could not connect the Ascend cards",
         r"HCCL error in",
-        r"HcclCommInit\w* fail",
-        r"Failed to initialize the HCCP process",
         help="Stop any earlier process that still holds them (npu-smi info), and check the rank table, the network and "
         "HCCL_CONNECT_TIMEOUT.",
         vague=True,

@@ -1,26 +1,22 @@
 """A process or container that cannot get at the GPU."""
 
-from doctor.logs.signature import Kind, signature
+from doctor.logs.signature import run_fault
 from doctor.logs.signatures.forms import cuda_error
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "container-without-gpu",
-        Kind.RUNTIME,
         "the container runtime cannot hand the GPU to the container",
         r"(?:Unknown runtime specified|invalid runtime name:) nvidia",
         r"'nvidia-container-(?:runtime|toolkit|cli)[\w-]*': executable file not found",
         r"nvidia-container-cli[\w.]*: (?:initialization|detection|device) error",
         r"unresolvable CDI devices nvidia",
-        r"crun: cannot stat '[^\n]*(?:nvidia|libcuda)",
-        r"did you set the docker default runtime to 'nvidia'",
         help="Check that nvidia-smi works on the host. Install the NVIDIA Container Toolkit "
         "(nvidia-container-toolkit), run `nvidia-ctk runtime configure`, restart Docker, and use --gpus all.",
         note="after a driver update, regenerate the CDI specification: `nvidia-ctk cdi generate`",
     ),
-    signature(
+    run_fault(
         "no-gpu",
-        Kind.RUNTIME,
         "the process sees no GPU",
         r"no CUDA-capable device is detected",
         r"No CUDA GPUs are available",
@@ -50,9 +46,8 @@ SIGNATURES = (
         vague=True,
         unless=r"cuInit|warn",
     ),
-    signature(
+    run_fault(
         "driver-cannot-start",
-        Kind.RUNTIME,
         "the driver could not start CUDA",
         r"CUDA unknown error - this may be due",
         r"CUDA driver initialization failed",
@@ -69,9 +64,8 @@ SIGNATURES = (
         "reboot; restart a container that has lost its GPU.",
         vague=True,
     ),
-    signature(
+    run_fault(
         "gpu-index-wrong",
-        Kind.RUNTIME,
         "the program asks for a GPU index (device id) that does not exist",
         r"invalid device ordinal",
         r"Invalid GPU Id: \d",
@@ -84,9 +78,8 @@ SIGNATURES = (
         help="Number the GPUs from 0, within CUDA_VISIBLE_DEVICES, and start no more processes than there are GPUs.",
         vague=True,
     ),
-    signature(
+    run_fault(
         "gpu-unavailable",
-        Kind.RUNTIME,
         "the GPU is taken or unwell",
         r"CUDA-capable device[^\n]{0,12} busy or unavailable",
         r"uncorrectable (?:ECC|NVLink) error",

@@ -1,6 +1,6 @@
 """Programs that ran out of GPU memory."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, run_fault
 from doctor.logs.signatures.forms import cuda_error
 from doctor.logs.signatures.runtime.host_memory import SIZE, asking
 
@@ -31,9 +31,8 @@ def _gpu(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "gpu-out-of-memory",
-        Kind.RUNTIME,
         "GPU memory ran out",
         rf"(?:CUDA|HIP|MLU|NPU|XPU|MPS backend) out of memory(?:\. Tried to allocate {SIZE})?",
         r"CUDA (?:runtime )?(?:error|failure|failed with error)[^\n]{0,60}?out of memory",
@@ -63,9 +62,7 @@ SIGNATURES = (
         r"CUDA out-of-memory",
         r"Insufficient GPU memory",
         r"(?:CUBLAS|CUFFT|CURAND)_(?:STATUS_)?ALLOC(?:ATION)?_FAILED",
-        r"Not enough memory to allocate (?P<bytes>\d{1,20}) on device",
         r"Resource exhausted: Out of memory",
-        r"Failed to allocate \d+ bytes for new constant",
         r"(?:stored in|larger than the available) KV cache",
         r"No available memory for the cache blocks",
         r"is less than desired GPU memory utilization",
@@ -74,42 +71,30 @@ SIGNATURES = (
         r"Cuda Runtime \(out of memory",
         r"GPU memory (?:is overflow|allocation (?:error|failed))",
         r"paddle::memory::allocation::BadAlloc",
-        r"ErrorOutOfDeviceMemory",
         r"failed to allocate buffer for kv cache",
         r"Make sure you have enough GPU RAM",
         r"(?:due to insufficient workspace|Try increasing the workspace size)",
         r"NVML_SUCCESS == r INTERNAL ASSERT FAILED[^\n]*\s*[^\n]*CachingAllocator",
         r"hipErrorOutOfMemory",
-        r"CL_MEM_OBJECT_ALLOCATION_FAILURE",
-        r"reserved for KV Cache is -",
         r"Not enough memory\. Please try to increase --mem-fraction",
-        r"Not enough memory to handle \d+ prefill",
         r"Error Code \d+: OutOfMemory",
-        r"ErrorOutOfMemory\)",
         r"No executable batch size found",
-        r"OOM during optimization",
-        r"vkAllocateMemory failed -2",
         r"Out of memory on device",
-        r"Failed to allocate a memory region of",
         r"Available memory of \d+ is smaller than requested bytes",
-        r"Failed to allocate request for (?P<size>\d[\d.]*[KMG]iB)[^\n]* on device",
-        r"Out of memory\. Requested [\d.]+\s?[MG]B; Free",
         r"Allocation on device \d+ would exceed allowed memory",
         r"device:GPU:\d\}\} failed to allocate memory",
         r"Failed to find any \w+ convolution algorithm",
-        r"BufferAssignment OOM",
         r"StandardGpuResources: alloc fail",
         r"Try to set subdivisions=64",
         r"NvMapMemAlloc\w+: \d+ error 12",
         advise=_gpu,
         unless=r"not a failure|with freed_by_count",
     ),
-    signature(
+    run_fault(
         "gpu-library-cannot-start",
-        Kind.RUNTIME,
         "cuDNN or cuBLAS could not start, most often because GPU memory is full",
         r"(?:create (?:cudnn|cublas) handle|cuDNN error|CUDA error)(?:\(\d+\))?[:,]? "
-        r"(?:CU(?:DNN|BLAS)_STATUS_INTERNAL_ERROR|CUBLAS_STATUS_NOT_INITIALIZED)",
+        r"(?:CU(?:DNN|BLAS)_STATUS_INTERNAL_ERROR(?!_DEVICE)|CUBLAS_STATUS_NOT_INITIALIZED)",
         r"Failed to get convolution algorithm",
         r"Unable to find a valid cuDNN algorithm",
         r"\(4 vs\. 0\) CUDNN_STATUS_INTERNAL_ERROR",

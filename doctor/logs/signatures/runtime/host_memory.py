@@ -1,6 +1,6 @@
 """Programs that ran out of host memory."""
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, run_fault
 
 SIZE = r"(?P<size>\d[\d.]*\s?[KMGT]i?B)"
 _GIB = 1 << 30
@@ -28,9 +28,8 @@ def _host(seen: Seen) -> Advice:
 
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "host-out-of-memory",
-        Kind.RUNTIME,
         "host memory (RAM) ran out",
         r"posix_memalign\([^\n]*== 0\. 12 vs",
         r"DefaultCPUAllocator: (?:can't allocate|not enough) memory(?:: "
@@ -51,78 +50,49 @@ SIGNATURES = (
         r"Failed to allocate CPU Memory",
         r"(?:Allocator \(\w*cpu\w*\)|host_bfc\)) ran out of memory",
         r"posix_memalign[^\n]*(?:Cannot allocate memory|error code 12)",
-        rf"cannot allocate vector of size {SIZE}",
         r"posix_memalign\([^\n]*\):12 != 0",
         r"srun: error: [^\n]*Out Of Memory",
-        r"node running low on memory",
-        r"requires more system memory",
         r"(?:failed to alloc \d+ bytes on host|could not allocate pinned host memory)",
         r"exceeds 10% of (?:free )?system memory.{0,300}?^\s*Killed",
         r"Exceeded job memory limit",
-        r"RayOutOfMemoryError",
-        r"open shared file mapping[^\n]*<1455>",
         r"unable to allocate CPU buffer",
         r"backend_cpu_buffer\w*: failed to allocate",
-        r"ArrowMemoryError: \w+ of size (?P<bytes>\d{1,20}) failed",
-        r"^memory allocation of (?P<bytes>\d{1,20}) bytes failed",
         r"-4:\s?Insufficient memory\) Failed to allocate (?P<bytes>\d{1,20})",
-        r"OutOfMemoryError: Physical memory",
-        r"node was low on resource: memory",
-        r"vector memory exhausted",
-        r"mkl_malloc: failed to allocate",
         r"Cannot allocate memory for (?P<bytes>\d{1,20}) bytes",
-        r"ObjectStoreFullError",
         r"slurmstepd: error: [^\n]*exceeded memory limit",
-        r"More than \d+% of the memory on node",
-        r"cannot allocate memory for thread-local data",
-        r"OpenBLAS error: Memory allocation still failed",
-        r"luajit: not enough memory",
         advise=_host,
     ),
-    signature(
+    run_fault(
         "allocation-failed",
-        Kind.RUNTIME,
         "an allocation of host memory (RAM) failed",
         r"(?:what\(\):|Error:|instance of) '?std::bad_alloc",
         help="Watch the process with `top`: if it grows to the limit, use smaller batches or inputs, or add RAM.",
         note="if it fails at once, with memory free, suspect a corrupt size or two libraries built with different ABIs",
         vague=True,
     ),
-    signature(
+    run_fault(
         "process-killed",
-        Kind.RUNTIME,
         "the process was killed, most often because host memory (RAM) ran out",
-        r"exitcode\s?: -9\b",
+        r"exitcode\s*: -9\b",
         r"terminated with signal SIGKILL",
         r"exits with return code = -9\b",
         r"OOMKilled",
-        r"killed by SIGKILL by OOM killer",
         r"died with <Signals\.SIGKILL",
         r"exited on signal 9 \(Killed",
         r"exit code 137 \(interrupted by signal 9",
-        r"killed by your OS due to running out of RAM",
-        r"A worker died or was killed[^\n]{0,1000}OOM",
-        r"exit codes of the workers are \{SIGKILL",
-        r"exceeded 95% memory budget",
-        r"subprocesses has abruptly died during map",
-        r"process has terminated: signal: killed",
-        r"worker was killed by the OS",
-        r"background worker is 6 feet under",
         r"process (?:was|is) killed by (?:SIGKILL by )?(?:the )?OOM",
         help="`dmesg` or the scheduler's log confirms it. Use fewer processes or workers and smaller batches, or ask "
         "for more RAM (in Slurm, --mem).",
         vague=True,
     ),
-    signature(
+    run_fault(
         "paging-file-too-small",
-        Kind.RUNTIME,
         "Windows ran out of virtual memory: each worker process loads CUDA's DLLs again",
         r"paging file is too small",
         help="Lower num_workers, or enlarge the page file.",
     ),
-    signature(
+    run_fault(
         "locked-memory-limit",
-        Kind.RUNTIME,
         "the limit on locked memory (memlock) is too low",
         r"failed to mlock \d+",
         r"ibv_(?:create_cq|create_qp|reg_mr)\S* failed[^\n]*Cannot allocate memory",

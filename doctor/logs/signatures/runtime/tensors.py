@@ -2,7 +2,7 @@
 
 import re
 
-from doctor.logs.signature import Advice, Kind, Seen, signature
+from doctor.logs.signature import Advice, Seen, run_fault
 
 _MIXED_PRECISION = "with mixed precision, use autocast, or give the model and its inputs the same precision"
 
@@ -34,9 +34,8 @@ _DEVICES = Advice(
 _A, _B = r"(?P<a>\w[\w.:]*\w)", r"(?P<b>\w[\w.:]*\w)"
 
 SIGNATURES = (
-    signature(
+    run_fault(
         "tensor-types-differ",
-        Kind.RUNTIME,
         "an operation got tensors of different types",
         rf"Op has type {_A} that does not match (?:expected )?type (?:of )?{_B}",
         rf"was expected to be a {_A} tensor but is a {_B} tensor",
@@ -61,13 +60,11 @@ SIGNATURES = (
         rf"Cannot convert [^\n]* to EagerTensor of dtype {_A}",
         r"bound to different types \(tensor\((?P<a>\w+)\) and tensor\((?P<b>\w+)",
         r"Unexpected input data type",
-        r"Type Join Failed: dtype1 = (?P<a>\w+), dtype2 = (?P<b>\w+)",
         r"type of data we are trying to retrieve",
         r"to have the same dtypes, got (?P<a>\w+), (?P<b>\w+)",
         r"only supports? fp16 and bf16",
         r"Attempting to unscale FP16 gradients",
         r"Failed to convert a NumPy array to a Tensor \(Unsupported object type",
-        r"Cannot cast (?:ufunc|array data)[^\n]* from dtype",
         r"This layer requires uniform type",
         r"framework doesn't support float64",
         r"received an invalid combination of arguments[^\n]*(?:Double|Long|Half)Tensor",
@@ -75,19 +72,15 @@ SIGNATURES = (
         r"only supports boolean masks",
         r"to have (?:the )?same dtype, but",
         r"only calculate the mean of floating types",
-        r"input types 'tensor<[^\n]*are not broadcast compatible",
         r"Op have types \[[^\n]*that don't all match",
-        r"must have identical types, got",
         r"Tensor type mismatch, caller expects",
         r"should have (?:the )?same dtype",
-        r"unexpected dtype, expected: (?P<a>\w+), got: (?P<b>\w+)",
         r"Expected floating point type for target",
         r"mixed dtype \(\w+\): expect",
         advise=_types,
     ),
-    signature(
+    run_fault(
         "tensor-devices-differ",
-        Kind.RUNTIME,
         _DEVICES,
         r"Expected all tensors to be on the same device",
         r"Expected object of (?:backend|device type) \w+ but got",
@@ -107,9 +100,8 @@ SIGNATURES = (
         r"Cannot copy out of meta tensor",
         r"Tensors must be CUDA and dense",
     ),
-    signature(
+    run_fault(
         "tensor-shapes-differ",
-        Kind.RUNTIME,
         "an operation got tensors whose shapes do not fit",
         r"mat1 and mat2 shapes cannot be multiplied",
         r"The size of tensor a \(\d+\) must match",
@@ -124,14 +116,12 @@ SIGNATURES = (
         r"Expected input batch_size \(\d+\) to match target",
         help="Print the shapes where the traceback ends, and compare them with what the layer or checkpoint expects.",
     ),
-    signature(
+    run_fault(
         "tensor-type-refused",
-        Kind.RUNTIME,
         "an operation does not take the data type of a tensor that it got; the message names {name}",
         r"(?:Type|Value|Runtime|InvalidArgument)Error[^\n]*?(?:mismatch|expected|must be|incompatible|unsupported)"
         r"[^\n]*?\b(?P<name>(?:b?float|u?int)(?:8|16|32|64)|(?:Half|Double|Long|Float|Byte)Tensor)\b",
-        r"(?:unsupported dtype|not supported for|Error[^\n]*doesn't support) (?P<name>BF16|F16|F64|"
-        r"Float8\w*)\b",
+        r"(?:unsupported dtype|not supported for|Error[^\n]*doesn't support) (?P<name>BF16|F16|F64|Float8\w*)\b",
         help="Cast the tensor to the type that it expects, with x.to(dtype), x.astype(dtype) or tf.cast(x, dtype).",
         vague=True,
         unless=r"shape|compil|\bbuil[dt]|import|symbol",
