@@ -9,6 +9,9 @@ Choice = tuple[str, ...]
 """Phrases, at least one of which is in every match."""
 
 TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|\(\?P[<=]\w+>?|\(\?(?:<?[=!]|:)|\{[\d,]+\}|[\w '/:,=-]+(?![?*+{])|.", re.S)
+_ATOM = re.compile(r"\\.|\[(?:\\.|[^\]])+\]")
+_INNERMOST_GROUP = re.compile(r"\([^()]*\)")
+_PHRASE = re.compile(r"\{[\d,]+\}|([\w '/:,=-]{4,})(?![?*+{])")
 _SHORTEST_PHRASE = 3
 _MOST_SPELLINGS = 24
 
@@ -31,19 +34,11 @@ def cues(pattern: str) -> tuple[Choice, ...]:
 
 @cache
 def outer_phrases(pattern: str) -> tuple[str, ...]:
-    """Some of the same, found in a tenth of the time: the plain text outside all brackets. It rules most patterns "
-    "out."""
-    phrases, depth = [], 0
-    for token in TOKEN.findall(pattern):
-        if token[0] == "(":
-            depth += 1
-        elif token == ")":
-            depth -= 1
-        elif depth == 0 and token == "|":
-            return ()
-        elif depth == 0 and len(token) > _SHORTEST_PHRASE and token[0] not in "[{":
-            phrases.append(token.lower().strip())
-    return tuple(phrases)
+    """Some of the same, found far faster: the plain text outside all brackets. It rules most patterns out."""
+    outer, removed = _ATOM.sub(".", pattern), 1
+    while removed and "(" in outer:
+        outer, removed = _INNERMOST_GROUP.subn(".", outer)
+    return () if "|" in outer else tuple(text.lower().strip() for text in _PHRASE.findall(outer) if text)
 
 
 def _strength(choice: Choice) -> int:

@@ -8,9 +8,7 @@ from doctor.logs.context import Context
 from doctor.logs.error_lines import is_summary
 from doctor.logs.scanner import Hit, Scan
 from doctor.logs.signature import Advice, Kind, Seen, Signature
-from doctor.logs.signatures import FAMILIES
-from doctor.logs.signatures.fallback.last_resorts import LAST_RESORTS, Families
-from doctor.logs.signatures.fallback.undecided import SIGNATURES as UNDECIDED
+from doctor.logs.signatures import FAMILIES, Families
 
 _MOST_CAUSES = 3
 _CLOSING_LINES = 2
@@ -40,6 +38,8 @@ class Cause(NamedTuple):
 def rank(scan: Scan, context: Context, error_lines: list[Hit]) -> list[Cause]:
     if exact := _rank(_candidates(FAMILIES, scan, context), error_lines):
         return exact
+    from doctor.logs.signatures.fallback.last_resorts import LAST_RESORTS
+
     for families in LAST_RESORTS:
         found = _candidates(families, _extended(scan, families), context)
         if loose := _rank((cause for cause in found if not _sums_up(cause, error_lines)), error_lines):
@@ -48,7 +48,9 @@ def rank(scan: Scan, context: Context, error_lines: list[Hit]) -> list[Cause]:
 
 
 def undecided(scan: Scan, context: Context) -> Cause | None:
-    families = {"undecided": UNDECIDED}
+    from doctor.logs.signatures.fallback.undecided import SIGNATURES
+
+    families: Families = {"undecided": SIGNATURES}
     return next(_candidates(families, _extended(scan, families), context), None)
 
 

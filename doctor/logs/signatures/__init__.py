@@ -1,5 +1,6 @@
-"""Every signature, a module for each family. Of two that match one line, the one listed first wins."""
+"""Every exact signature, by family. Of two that match one line, the one listed first wins."""
 
+from doctor.logs.signature import Signature
 from doctor.logs.signatures.build import (
     any_library,
     build_tools,
@@ -53,7 +54,8 @@ from doctor.logs.signatures.runtime import (
     tensors,
 )
 
-FAMILIES = {
+Families = dict[str, tuple[Signature, ...]]
+FAMILIES: Families = {
     "resources": resources.SIGNATURES,
     "CMake version": cmake_version.SIGNATURES,
     "sources": sources.SIGNATURES + downloads.SIGNATURES,

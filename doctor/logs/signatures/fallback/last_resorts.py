@@ -1,15 +1,11 @@
 """What is tried when no signature knows the log. These are looser, so they never compete with an exact message."""
 
-from collections.abc import Mapping
-
 from doctor.logs.signature import Signature
-from doctor.logs.signatures import FAMILIES, SIGNATURES
+from doctor.logs.signatures import FAMILIES, SIGNATURES, Families
 from doctor.logs.signatures.fallback import build_kinds, run_kinds, setting_kinds, summaries
 from doctor.logs.signatures.fallback.statements import NOT_A_STATEMENT, STATEMENTS
 from doctor.logs.signatures.fallback.statuses import NAMED_IN_CODE, STATUSES
 from doctor.logs.signatures.fallback.wordings import IN_PASSING, WORDINGS
-
-Families = Mapping[str, tuple[Signature, ...]]
 
 KINDS = build_kinds.SIGNATURES + setting_kinds.SIGNATURES + run_kinds.SIGNATURES
 _BY_ID = {signature.id: signature for signature in SIGNATURES}
