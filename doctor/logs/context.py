@@ -2,35 +2,17 @@
 
 from typing import NamedTuple
 
+from doctor.logs.profiles import MODULES
 from doctor.logs.scanner import Hit, Scan
 from doctor.projects.profile import Profile
 
-# A project comes before those that it bundles or links.
-_PROJECT_SIGNS = {
+_WITHOUT_PROFILE = {
     "libtorch": (r"share[/\\]cmake[/\\](?:Caffe2|Torch)\b", r"Found torch: "),
     "torch-extension": (
         r"utils[/\\]cpp_extension\.py",
         r"-DTORCH_EXTENSION_NAME",
         r"Unknown CUDA arch \([^\n]*or GPU not supported",
         r"site-packages[/\\]torch[/\\]include",
-    ),
-    "paddle": (
-        r"paddle[/\\](?:fluid|phi|common|cuda|utils)\b",
-        r"paddlepaddle",
-        r"paddle[/\\](?:build|cmake|third_party|NCCL)",
-        r"Paddle (?:needs|version)",
-        r"Force WITH_\w+=OFF",
-        r"CMakeFiles[/\\]extern_",
-    ),
-    "pytorch": (
-        r"cmake[/\\]public[/\\]cuda\.cmake",
-        r"Modules_CUDA_fix",
-        r"caffe2[/\\]CMakeFiles",
-        r"aten[/\\]src[/\\]ATen",
-        r"pytorch[/\\](?:third_party|build|cmake|torch|c10|caffe2)\b",
-        r"Building wheel torch-",
-        r"TORCH_VERSION",
-        r"tools[/\\]setup_helpers",
     ),
     "ggml": (r"ggml[-_/\\]", r"llama[._-]cpp", r"LLAMA_(?:CUBLAS|CUDA)"),
     "xgboost": (r"xgboost",),
@@ -44,18 +26,11 @@ _PROJECT_SIGNS = {
         r"opencv[\w.-]*[/\\]modules[/\\]",
         r"modules[/\\]\w+[/\\]CMakeFiles[/\\]cuda_compile",
     ),
-    "caffe": (
-        r"(?:src|include)[/\\]caffe[/\\]",
-        r"libcaffe(?:-nv)?\.",
-        r"\.build_release",
-        r"Caffe Configuration Summary",
-        r"\bcaffe::",
-        r"\bcaffe\.cpp:",
-        r"Target GPU\(s\)",
-        r"detect_cuDNN",
-        r"Found lmdb \(include",
-    ),
 }
+_EVERY_PROJECT = _WITHOUT_PROFILE | {name: module.LOG_SIGNS for name, module in MODULES.items()}
+# A project comes before those that it bundles or links.
+_FIRST = ("libtorch", "torch-extension", "paddle", "pytorch")
+_PROJECT_SIGNS = {name: _EVERY_PROJECT[name] for name in (*_FIRST, *_EVERY_PROJECT)}
 _VERSION = r"(?P<version>\d{1,2}\.\d)"
 _SIGNS = {
     "compiler": (rf"CUDA compiler identification is NVIDIA {_VERSION}", rf"Cuda compilation tools, release {_VERSION}"),

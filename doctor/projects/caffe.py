@@ -53,6 +53,17 @@ PYTHON = PythonUse(
     requested="python_version",
     optional_target="python/CMakeFiles/pycaffe.dir",
 )
+LOG_SIGNS = (
+    r"(?:src|include)[/\\]caffe[/\\]",
+    r"libcaffe\.",
+    r"\.build_release",
+    r"Caffe Configuration Summary",
+    r"\bcaffe::",
+    r"\bcaffe\.cpp:",
+    r"Target GPU\(s\)",
+    r"detect_cuDNN",
+    r"Found lmdb \(include",
+)
 
 
 def matches(build: Build, name: str) -> bool:

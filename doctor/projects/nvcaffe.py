@@ -4,6 +4,8 @@ from doctor.cmake.build import Build
 from doctor.projects import caffe
 from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, Switch, ToolkitSearch
 
+LOG_SIGNS = (r"libcaffe-nv\.", r"\bnvcaffe[/\\]", r"-- TEST_FP16 :", r"Found JPEGTurbo \(include")
+
 
 def matches(build: Build, name: str) -> bool:
     cache = build.cache

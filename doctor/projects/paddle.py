@@ -18,6 +18,15 @@ _FAMILIES = {
 _OLD_POLICY = "until September 2025 it set policy CMP0026 to OLD, which CMake 4 refuses"
 _OTHER_DEVICES = ("WITH_ROCM", "WITH_XPU", "WITH_MLU")
 """Each is fatal together with WITH_GPU."""
+LOG_SIGNS = (
+    r"paddle[/\\](?:fluid|phi|common|cuda|utils)\b",
+    r"paddlepaddle",
+    r"paddle[/\\](?:build|cmake|third_party|NCCL)",
+    r"Paddle (?:needs|version)",
+    r"Force WITH_\w+=OFF",
+    r"CMakeFiles[/\\]extern_",
+    r"CMakeFiles[/\\](?:paddle_(?:inference|fluid)\w*|libpaddle|phi(?:_core|_gpu)?)\.dir",
+)
 
 
 def matches(build: Build, name: str) -> bool:

@@ -19,6 +19,16 @@ from probes.versions import version_key
 _FORWARDED = r"(?:USE|BUILD|CMAKE)_\w+|TORCH_CUDA_ARCH_LIST|CUDNN_ROOT|CUDA_HOST_COMPILER"
 _OLDEST = {"cuDNN": (((2, 3), "8.5"), ((2, 1), "8.1"), ((1, 1), "7")), "CUDA": (((2, 0), "11.0"), ((1, 2), "9.0"))}
 """The floor from each PyTorch version on, for when the source is not at hand."""
+LOG_SIGNS = (
+    r"cmake[/\\]public[/\\]cuda\.cmake",
+    r"Modules_CUDA_fix",
+    r"caffe2[/\\]CMakeFiles",
+    r"aten[/\\]src[/\\]ATen",
+    r"pytorch[/\\](?:third_party|build|cmake|torch|c10|caffe2)\b",
+    r"Building wheel torch-",
+    r"TORCH_VERSION",
+    r"tools[/\\]setup_helpers",
+)
 
 
 def matches(build: Build, name: str) -> bool:

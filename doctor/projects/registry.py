@@ -7,7 +7,7 @@ from doctor.projects import caffe, nvcaffe, other, paddle, pytorch
 from doctor.projects.profile import Profile
 
 PROFILES = (nvcaffe, caffe, pytorch, paddle)
-"""Modules with matches(build, name) and profile(build), the more particular first."""
+"""Modules with matches(build, name), profile(build) and LOG_SIGNS (patterns), the more particular first."""
 
 
 def project_name(build: Build) -> str:

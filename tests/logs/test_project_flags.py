@@ -44,3 +44,15 @@ def test_a_given_build_decides_the_project(triage, tmp_path):
 def test_a_card_that_the_toolkit_lacks_gets_the_planners_choice(triage, cuda, refused, chosen):
     log = f"-- CUDA detected: {cuda}\nnvcc fatal   : Unsupported gpu architecture 'compute_{refused}'\n"
     assert triage(log).findings[0].overrides == (f"-DCMAKE_CUDA_ARCHITECTURES={chosen}",)
+
+
+@pytest.mark.parametrize(
+    ("log", "expected"),
+    [
+        (f"-- Found JPEGTurbo  (include: /usr/include)\n{IN_CAFFE}{NO_NCCL}", ["NCCL_INCLUDE_DIR", "NCCL_LIBRARY"]),
+        ("--   TEST_FP16         :   OFF\n--   cuDNN             :   Not found\n", ["CUDNN_INCLUDE", "CUDNN_DIR"]),
+        (f"CMakeFiles/paddle_inference_shared.dir/{TOO_LARGE}", ["CUDA_ARCH_NAME", "CUDA_ARCH_BIN"]),
+    ],
+)
+def test_nvcaffe_and_paddle_get_only_flags_that_they_read(triage, log, expected):
+    assert names(triage(log)) == expected
