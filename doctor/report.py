@@ -62,6 +62,8 @@ class Fix(NamedTuple):
     alternatives: tuple[Alternative, ...] = ()
     cmake_argv: tuple[str, ...] = ()
     """Set where `argv` runs another program, which runs CMake: the command that makes the same edits directly."""
+    tried: bool = True
+    """False when a sandbox was asked to run it, and could not."""
 
     @property
     def as_cmake(self) -> "Fix":

@@ -1,6 +1,8 @@
 """cmake-doctor fix [PATH]"""
 
 import sys
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -54,18 +56,22 @@ def _print(result: "Repair") -> None:
             say("Verified in a sandbox.")
 
 
-def _apply(case: "Case", fix: "Fix", seconds: float, as_json: bool) -> str | None:
-    """What went wrong, if anything did."""
+def _apply(case: "Case", fix: "Fix", seconds: float, as_json: bool, held: Sequence[int]) -> bool:
     from doctor.render.chain import applied_json, applied_lines
     from doctor.replay.apply import NotApplied, apply
     from doctor.replay.clock import OutOfTime
 
+    if fix.cmake_argv or not fix.tried:
+        reason = "does not install packages" if fix.cmake_argv else "runs only what it could try first"
+        say(f"--apply {reason}: run this yourself.")
+        return False
     try:
-        applied = apply(case, fix, clock(seconds))
+        applied = apply(case, fix, clock(seconds), held)
     except (NotApplied, OutOfTime) as error:
-        return str(error)
+        say(str(error))
+        return False
     show(lambda layout: applied_lines(applied, fix, layout), lambda: applied_json(applied, fix), as_json)
-    return None
+    return True
 
 
 def fix(
@@ -87,28 +93,29 @@ def fix(
     """
     from doctor.case import open_case
     from doctor.render.json import report_json
+    from doctor.replay.apply import locked
     from doctor.replay.repair import repair
 
     if preset and (apply or as_json):
         raise DoctorError("--preset only prints a file, so it cannot be used with --apply or --json.")
     limit = clock(timeout)
-    case = open_case(options.request(path, want, gpu, driver, search, shell))
-    result = repair(case, limit, must_verify=verify or apply)
-    command = result.report.fix
-    usable = command is not None and not command.placeholders and command.verified is not False
+    request = options.request(path, want, gpu, driver, search, shell)
+    case = open_case(request)
+    with locked(case.build) if apply and case.build.local else nullcontext(()) as held:
+        case = open_case(request) if held and path != "-" else case  # Another apply may just have ended.
+        result = repair(case, limit, must_verify=verify or apply)
+        command = result.report.fix
+        usable = command is not None and not command.placeholders and command.verified is not False
+        if apply and command and usable:
+            if _apply(case, command, timeout, as_json, held):
+                return
+            if command.tried and not command.cmake_argv and not as_json:
+                raise typer.Exit(1)
+            usable = False
     if preset and command and command.verified is not False:
         _print_preset(case, command)
-        raise typer.Exit(int(not usable))
-    if apply and command and command.cmake_argv:
-        say("--apply does not install packages: run this yourself.")
-        apply = usable = False
-    if apply and command and usable:
-        if (failure := _apply(case, command, timeout, as_json)) is None:
-            return
-        say(f"{failure} The old cache is back.")
-        usable = False
-    if as_json:
+    elif as_json:
         show(lambda _: (), lambda: report_json(result.report), as_json)
-    elif not (apply and command):
+    else:
         _print(result)
     raise typer.Exit(int(result.wrong and not usable))

@@ -63,3 +63,10 @@ def last_outcome(build: Build) -> Outcome:
     if build.local and build.directory and re.search("Makefiles|Ninja|Visual Studio", build.generator):
         return _from_file_times(build, build.directory)
     return "unknown"
+
+
+def is_up_to_date(build: Build) -> bool:
+    """The last configure passed, and none of the files that it read has changed since."""
+    saved = _modified(build.build_dir, _SAVED_WITH_THE_CACHE) or 0.0
+    inputs = (path for path in listfiles_read(build) if not path.startswith(build.build_dir + os.sep))
+    return last_outcome(build) == "generated" and all((_modified(path) or saved + 1) <= saved for path in inputs)

@@ -60,7 +60,8 @@ def answer_json(answer: Answer) -> Json:
 def reasons_lines(report: Report, chains: Sequence[Chain], layout: Layout) -> list[Line]:
     """Why `fix` has no command: the errors, and how far replay got."""
     replayed = [chain.finding for chain in chains]
-    own = [Chain(finding) for finding in report.findings if finding.severity == "error" and finding not in replayed]
+    telling = (one for one in report.findings if one.severity == "error" or one.id.endswith("-unwritable"))
+    own = [Chain(finding) for finding in telling if finding not in replayed]
     return [line for chain in (*own, *chains) for line in (*chain_lines(chain, layout, report.shell), [])]
 
 

@@ -1,24 +1,29 @@
-"""Runs a verified command on the real build, and puts the cache back if that goes wrong."""
+"""Runs a verified command on the real build, and takes it back if that goes wrong."""
 
 import contextlib
-import glob
+import filecmp
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from doctor.case import Case, open_case
+from doctor.cmake.build import Build
 from doctor.cmake.cache import FILE_NAME, Cache
 from doctor.diagnosis import examine
+from doctor.errors import DoctorError
 from doctor.reading import decode
+from doctor.replay import undo
 from doctor.replay.clock import Clock
-from doctor.replay.sandbox.process import interruptible, last_line, run_bounded, uninterrupted
+from doctor.replay.sandbox.process import Job, interruptible, own_function, run_bounded, uninterrupted
 from doctor.replay.session import program_of
 from doctor.report import Fix, Report
 
 BACKUP_SUFFIX = ".before-cmake-doctor"
-_GENERATED = ("build.ninja", "CMakeFiles/Makefile.cmake", "CMakeFiles/generate.stamp")
+_RESTORED = "The old cache and compiler settings are back, and the next build configures again from them."
 
 
 class Change(NamedTuple):
@@ -38,53 +43,74 @@ class NotApplied(Exception):
     """The message is a sentence for the user. The old cache is back."""
 
 
-def _state_files(build_dir: str) -> list[str]:
-    """The cache, and the compiler detection that has to match it."""
-    patterns = (FILE_NAME, "CMakeFiles/cmake.check_cache", "CMakeFiles/[0-9]*.[0-9]*/*.cmake")
-    return [path for pattern in patterns for path in glob.glob(os.path.join(glob.escape(build_dir), pattern))]
+@contextlib.contextmanager
+def locked(build: Build) -> Iterator[Sequence[int]]:
+    """Locks the directory itself, which leaves nothing behind. It gives the descriptors that hold the lock."""
+    with contextlib.ExitStack() as stack:
+        held = []
+        try:
+            if sys.platform == "win32":
+                raise OSError
+            import fcntl
+
+            # A first configure makes its build directory while the lock is held.
+            for directory in (build.build_dir, *([] if build.configured else [build.source_dir])):
+                if os.path.isdir(directory):
+                    held.append(os.open(directory, os.O_RDONLY))
+                    stack.callback(os.close, held[-1])
+                    fcntl.flock(held[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise DoctorError(f"Another `fix --apply` is at work on {build.build_dir}.") from None
+        except OSError:  # Without such locks, as on NFS, the folder of saved files has to serve as one.
+            if os.path.exists(holder := os.path.join(build.build_dir, undo.FOLDER)):
+                raise DoctorError(f"Another `fix --apply` is at work here; if none is, remove {holder}.") from None
+        yield held
 
 
-def _generation_times(build_dir: str) -> list[int]:
-    paths = (os.path.join(build_dir, name) for name in _GENERATED)
-    return [os.stat(path).st_mtime_ns for path in paths if os.path.exists(path)]
+def _back_up(build_dir: str) -> str | None:
+    """No backup is ever overwritten, so the first one stays the user's original."""
+    saved = os.path.join(build_dir, undo.FOLDER, FILE_NAME)
+    if not os.path.isfile(saved):
+        return None
+    names = (os.path.join(build_dir, FILE_NAME + BACKUP_SUFFIX + f".{number}" * (number > 1)) for number in count(1))
+    backup = next(name for name in names if not os.path.exists(name) or filecmp.cmp(name, saved, shallow=False))
+    os.replace(shutil.copy2(saved, saved + ".new"), backup)
+    return backup
 
 
 @contextlib.contextmanager
-def _restored_on_failure(build_dir: str) -> Iterator[None]:
-    """Copies wait beside the originals, so that putting them back is a rename and needs no room on the disk."""
-    originals, generated, existed = _state_files(build_dir), _generation_times(build_dir), os.path.isdir(build_dir)
-    os.makedirs(build_dir, exist_ok=True)
-    holder = tempfile.mkdtemp(prefix=".cmake-doctor-", dir=build_dir)
+def _restored_on_failure(build_dir: str, clock: Clock) -> Iterator[str | None]:
+    existed = os.path.isdir(build_dir)
     try:
-        copies = {path: shutil.copy2(path, os.path.join(holder, str(number))) for number, path in enumerate(originals)}
+        undo.forget(build_dir)
+        os.makedirs(os.path.join(build_dir, undo.FOLDER))
+        undo.save(build_dir)
+        backup = _back_up(build_dir)
         try:
-            yield
+            yield backup
         except BaseException:
             with uninterrupted():
-                for path in set(_state_files(build_dir)) - set(copies):
-                    os.remove(path)
-                for path, saved in copies.items():
-                    os.makedirs(os.path.dirname(path), exist_ok=True)
-                    os.replace(saved, path)
+                undo.restore(build_dir)
                 if not existed:
                     shutil.rmtree(build_dir, ignore_errors=True)
-                elif copies and _generation_times(build_dir) != generated:
-                    os.utime(originals[0])  # The build files are the new command's, so the next build must configure.
+                clock.say(_RESTORED if backup else f"{build_dir} is unconfigured again.")
             raise
     finally:
         with uninterrupted():
-            shutil.rmtree(holder, ignore_errors=True)
+            undo.forget(build_dir)
 
 
-def _run(case: Case, fix: Fix, clock: Clock) -> None:
-    program = program_of(fix, case.env)
-    with tempfile.TemporaryDirectory(prefix="cmake-doctor-") as scratch, open(f"{scratch}/output", "w+b") as output:
+def _run(case: Case, fix: Fix, clock: Clock, held: Sequence[int]) -> None:
+    argv, build_dir = [program_of(fix, case.env), *fix.argv[1:]], case.build.build_dir
+    restore = own_function(undo.__name__, "restore", build_dir)
+    job = Job(argv, {**case.env, **fix.env}, build_dir, if_orphaned=restore, held=held)
+    with tempfile.TemporaryFile() as output:
 
         def waiting() -> bool:
-            clock.tick(lambda: last_line(output.name))
+            clock.tick(lambda: "configuring")
             return False
 
-        status = run_bounded([program, *fix.argv[1:]], {**case.env, **fix.env}, case.build.build_dir, output, waiting)
+        status = run_bounded(job, output, waiting).status
         output.seek(0)
         text = decode(output.read())
     if status:
@@ -100,24 +126,19 @@ def _changes(before: Cache, after: Cache) -> Iterator[Change]:
             yield Change(name, old, new)
 
 
-def apply(case: Case, fix: Fix, clock: Clock) -> Applied:
+def apply(case: Case, fix: Fix, clock: Clock, held: Sequence[int] = ()) -> Applied:
     build_dir = case.build.build_dir
-    cache_file = os.path.join(build_dir, FILE_NAME)
-    with interruptible():
-        backup = shutil.copy2(cache_file, cache_file + BACKUP_SUFFIX) if os.path.isfile(cache_file) else None
-        with _restored_on_failure(build_dir):
-            clock.say(f"configuring {build_dir}")
-            _run(case, fix, clock)
-            # A flag that the command cleared or replaced is no longer asked for by that name.
-            gone = {edit.name for edit in fix.edits if edit.value is None}
-            names = (wish.partition("=")[0] for wish in case.request.want)
-            now = open_case(case.request._replace(path=build_dir, want=())).cache
-            want = [
-                wish for wish, name in zip(case.request.want, names, strict=True) if name in now and name not in gone
-            ]
-            after = open_case(case.request._replace(path=build_dir, want=(*want, *case.wishes.features)))
-            report = examine(after)
-            if errors := [finding.title for finding in report.findings if finding.severity == "error"]:
-                raise NotApplied(f"The command ran, but {errors[0]}.")
+    with interruptible(), _restored_on_failure(build_dir, clock) as backup:
+        clock.say(f"configuring {build_dir}")
+        _run(case, fix, clock, held)
+        # A flag that the command cleared or replaced is no longer asked for by that name.
+        gone = {edit.name for edit in fix.edits if edit.value is None}
+        names = (wish.partition("=")[0] for wish in case.request.want)
+        now = open_case(case.request._replace(path=build_dir, want=())).cache
+        want = [wish for wish, name in zip(case.request.want, names, strict=True) if name in now and name not in gone]
+        after = open_case(case.request._replace(path=build_dir, want=(*want, *case.wishes.features)))
+        report = examine(after)
+        if errors := [finding.title for finding in report.findings if finding.severity == "error"]:
+            raise NotApplied(f"The command ran, but {errors[0]}.")
     findings = tuple(finding for finding in report.findings if finding.id != "effect-unknown")
     return Applied(report._replace(findings=findings), backup, tuple(_changes(case.cache, after.cache)))

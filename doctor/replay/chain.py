@@ -32,6 +32,11 @@ def given(edits: Sequence[Edit]) -> str:
     return " ".join((*variables, shell.join(arguments(edits)))).strip()
 
 
+def limited(what: str, limit: str, causes: Iterable[Cause] = ()) -> Chain:
+    """The causes show how far it got."""
+    return chain("sandbox-limit", "warning", f"{what} could not be tried in full: {limit}", causes)
+
+
 def _abridged(cause: Cause, said: set[Cause]) -> Cause:
     if cause in said:
         return cause._replace(text=f"{cause.text}, as above", causes=())

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from doctor.case import Case
 from doctor.cmake.cache import is_true
+from doctor.cmake.outcome import is_up_to_date
 from doctor.command import make_fix
 from doctor.diagnosis import NEVER_REACHED, examine
 from doctor.drivers.form import in_drivers_form
 from doctor.errors import DoctorError
-from doctor.replay.chain import Chain, chain, given
+from doctor.replay.chain import Chain, chain, given, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import switches_of
 from doctor.replay.proving.proof import Proof, prove
@@ -67,13 +68,19 @@ def _verified(fix: Fix, proof: Proof, clock: Clock) -> Fix:
     return fix._replace(verified=None if notes else True, notes=(*(n for n in fix.notes if n != NEVER_REACHED), *notes))
 
 
+def _untried(fix: Fix, limit: str) -> Fix:
+    return fix._replace(verified=None, tried=False, notes=(*fix.notes, f"The command could not be tried: {limit}."))
+
+
 def verify(replay: Replay, case: Case, fix: Fix) -> tuple[Fix, tuple[Finding, ...]]:
     """Run the very command, and examine the result. The findings say why it did not pass."""
-    done = replay.configure(fix.as_cmake)
-    if done.status:
-        said = " ".join(done.output[done.output.find("CMake Error") :].split()[:40])
+    run = replay.trace(fix.as_cmake, exactly=True)
+    if run.status and run.limit:
+        return _untried(fix, run.limit), ()
+    if run.status:
+        said = " ".join(run.output[run.output.find("CMake Error") :].split()[:40])
         return fix._replace(verified=False), (Finding("configure-error", "error", f"the configure fails: {said}"),)
-    proof = prove(replay.sandbox, case, case.wishes.features)
+    proof = prove(replay.sandbox, run, case, case.wishes.features)
     return (fix._replace(verified=False), proof.errors) if proof.errors else (_verified(fix, proof, replay.clock), ())
 
 
@@ -98,6 +105,20 @@ def _derived(replay: Replay, case: Case, outcome: Outcome) -> Fix:
 
 def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) -> Repair:
     outcome = Solver(replay, case).solve(_first_attempt(case, report, goals))
+    last = outcome.path[-1]
+    limit = "" if outcome.works else last.limit
+    if not outcome.works and not limit and last.attempt.edits(case) and is_up_to_date(case.build):
+        # The failure counts only if this sandbox agrees with the real build.
+        sandbox, control = replay.sandbox, replay.as_it_is()
+        if replay.sandbox is not sandbox and not control.status:
+            return _by_replay(replay, case, report, goals)
+        limit = control.limit if control.status else ""
+    if limit:
+        edits = last.attempt.edits(case)
+        stopped = limited(given(edits) or "the configure", limit, last.obstacles)
+        fix = in_drivers_form(case, last.attempt.fix(case)) if last.limit and edits else report.fix
+        report = report._replace(findings=(*report.findings, stopped.finding), fix=fix and _untried(fix, limit))
+        return Repair(report, (stopped,), wrong=True)
     failures = outcome.path[:-1] if outcome.works else outcome.path
     chains = tuple(_step(case, trial, not outcome.works and trial is failures[-1]) for trial in failures)
     wrong = bool(chains or report.has_errors or outcome.path[-1].attempt.edits(case))
@@ -111,6 +132,8 @@ def repair(case: Case, clock: Clock, must_verify: bool = False) -> Repair:
     report = examine(case)
     goals, obstacle = _goals(case, report), why_no_replay(case.build)
     needs_replay = bool(goals) or (report.has_errors and report.fix is None)
+    if any(finding.id == "build-unwritable" for finding in report.findings) and (needs_replay or report.has_errors):
+        return Repair(report, wrong=True)  # A sandbox can write where the user cannot.
     if obstacle and must_verify:
         raise DoctorError(obstacle)
     if obstacle and needs_replay:

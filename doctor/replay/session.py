@@ -1,27 +1,32 @@
 """Configures of one build in a sandbox, each starting from the build as the user has it."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from functools import cached_property
 
 from doctor.cmake.build import Build
 from doctor.cmake.cache import FILE_NAME, Cache, Entry, parse_cache
 from doctor.cmake.driven import pip_removed_inputs
+from doctor.cmake.outcome import is_up_to_date
 from doctor.cmake.trace import Trace
-from doctor.command import on_path, wheel_cmake
+from doctor.command import make_fix, on_path, wheel_cmake
 from doctor.errors import DoctorError
 from doctor.reading import read_optional
+from doctor.replay import downloads
 from doctor.replay.clock import Clock
 from doctor.replay.sandbox.base import Finished, Sandbox
-from doctor.replay.sandbox.choose import open_sandbox
+from doctor.replay.sandbox.choose import open_sandboxes
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.sources import Sources
 from doctor.report import Edit, Fix
 from probes.versions import version_key
 
 _FIRST_WITH_JSON_TRACE = (3, 17)
+_MOST_RETRIES = 5
+_ON_DISK = re.compile(r"CMake Error at .* \((?:execute_process|file)\):\s+(?!file (?:STRINGS|failed to open for r))")
+_DISAGREES = "the build as it is fails in the sandbox, although its last real configure passed"
 
 
 def why_no_replay(build: Build) -> str | None:
@@ -54,25 +59,19 @@ def edited(cache: Cache, edits: Iterable[Edit]) -> Cache:
 
 
 class Replay:
-    def __init__(self, build: Build, sandbox: Sandbox, env: Mapping[str, str]) -> None:
+    """A failure that may be the sandbox's own is tried again: with more of the disk covered, or in the next sandbox."""
+
+    def __init__(self, build: Build, sandboxes: Iterator[Sandbox], env: Mapping[str, str]) -> None:
         self.build = build
-        self.sandbox = sandbox
+        self.sandbox = next(sandboxes)
         self.env = env
-        self.clock = sandbox.clock
+        self.clock = self.sandbox.clock
+        self._spare = sandboxes
+        self._fetched = downloads.fetched(build)
         self._trace: Trace | None = None
         self._versions: dict[str, tuple[int, ...]] = {}
         if build.cmake_version:
             self._versions[os.path.realpath(build.cache.value("CMAKE_COMMAND"))] = version_key(build.cmake_version)
-
-    @cached_property
-    def _downloads_at_hand(self) -> list[str]:
-        """FetchContent would otherwise check its sources against a network that the sandbox may not have."""
-        cache, prefix = self.build.cache, "FETCHCONTENT_SOURCE_DIR_"
-        unset = (entry.name for entry in cache if entry.name.startswith(prefix) and not entry.value)
-        places = {
-            name: f"{cache.value('FETCHCONTENT_BASE_DIR')}/{name.removeprefix(prefix).lower()}-src" for name in unset
-        }
-        return [f"-D{name}={path}" for name, path in places.items() if os.path.isdir(path) and os.listdir(path)]
 
     def _can_trace(self, cmake: str) -> bool:
         real = os.path.realpath(cmake)
@@ -90,34 +89,68 @@ class Replay:
         """False when the command's CMake is too old to trace, and another stands in for it."""
         return self._can_trace(program_of(fix, self.env))
 
-    def _start(self) -> None:
+    def change_sandbox(self, reason: str) -> bool:
+        spare = next(self._spare, None)
+        if spare:
+            self.clock.say(f"the first sandbox may be in the way: {reason}")
+            self.sandbox = spare
+        return spare is not None
+
+    def _once(self, fix: Fix, env: Mapping[str, str], traced: bool, at_hand: Mapping[str, str]) -> tuple[Run, Finished]:
         self.close()
-        self.sandbox.reset()
-
-    def configure(self, fix: Fix, env: Mapping[str, str] | None = None) -> Finished:
-        """Run a cmake command. `env` replaces the user's shell."""
-        self._start()
-        env = {**(self.env if env is None else env), **fix.env}
-        return self.sandbox.run([program_of(fix, env), *self._downloads_at_hand, *fix.argv[1:]], env)
-
-    def trace(self, fix: Fix, env: Mapping[str, str] | None = None) -> Run:
-        """The same, traced. The result can be read until the next configure."""
-        self._start()
-        sandbox, env = self.sandbox, {**(self.env if env is None else env), **fix.env}
+        sandbox, env = self.sandbox, {**env, **fix.env}
+        sandbox.reset()
         own = program_of(fix, env)
-        cmake = self._tracing_cmake(own)
+        cmake = self._tracing_cmake(own) if traced else own
         env |= {"CMAKE_POLICY_VERSION_MINIMUM": "3.5"} if cmake != own else {}
         path = os.path.join(sandbox.scratch, "trace.json")
         with open(path, "wb"):
             trace = self._trace = Trace(path, sandbox.outward)
-        tracing: Sequence[str] = ("--trace-expand", "--trace-format=json-v1", f"--trace-redirect={path}")
-        done = sandbox.run([cmake, *tracing, *self._downloads_at_hand, *fix.argv[1:]], env, trace.read_more)
+        options = ["--trace-expand", "--trace-format=json-v1", f"--trace-redirect={path}"] * traced
+        options += [f"-D{name}={place}" for name, place in at_hand.items()]
+        done = sandbox.run([cmake, *options, *fix.argv[1:]], env, trace.read_more)
         while trace.read_more():
             self.clock.tick(lambda: "reading the trace")
         text = read_optional(sandbox.stored_at(f"{self.build.build_dir}/{FILE_NAME}"))
         after = parse_cache(sandbox.outward(text)) or Cache({})
         sources = Sources(self.build.source_dir, sandbox.stored_at)
-        return Run(trace, sources, edited(self.build.cache, fix.edits), after, done.status, done.output)
+        return Run(trace, sources, edited(self.build.cache, fix.edits), after, done.status, done.output), done
+
+    def trace(self, fix: Fix, env: Mapping[str, str] | None = None, exactly: bool = False) -> Run:
+        """Run a cmake command. The result can be read until the next one. `env` replaces the user's shell.
+
+        With `exactly`, a CMake that cannot be traced runs without a trace, instead of having a stand-in.
+        """
+        traced, at_hand = not exactly or self.traces_exactly(fix), dict(self._fetched)
+        for _ in range(_MOST_RETRIES):
+            run, done = self._once(fix, self.env if env is None else env, traced, at_hand)
+            run.limit = self.sandbox.limit_behind(done)
+            if done.status and not self.sandbox.has_network and not run.limit:
+                wanted = next(downloads.untried(run, has_network=False, at_build_time=False), None)
+                run.limit = f"it downloads {wanted}, and the sandbox has no network" if wanted else ""
+            if [at_hand.pop(name) for name in set(downloads.outdated(self.build, run)) if name in at_hand]:
+                continue
+            if done.refused and self.sandbox.cover(done.refused):
+                continue
+            doubt = run.limit or ("a file operation or a program failed" if _ON_DISK.search(done.output) else "")
+            if done.refused or not (done.status and doubt and self.change_sandbox(doubt)):
+                break
+        return run
+
+    def _should_pass(self, run: Run) -> bool:
+        """The real build shows that its configure passes, and nothing that this one read has changed since."""
+        gone = (entry.value for entry in self.build.cache if os.path.isabs(entry.value) and entry.value in run.output)
+        return is_up_to_date(self.build) and all(map(os.path.exists, gone))
+
+    def as_it_is(self) -> Run:
+        """The build without changes. Where that fails only here, the sandbox is to blame."""
+        while True:
+            run = self.trace(make_fix(self.build, (), self.env))
+            if not run.status or run.limit or not self._should_pass(run):
+                return run
+            if not self.change_sandbox(_DISAGREES):
+                run.limit = _DISAGREES
+                return run
 
     def close(self) -> None:
         if self._trace is not None:
@@ -129,9 +162,8 @@ class Replay:
 def open_replay(build: Build, env: Mapping[str, str], clock: Clock) -> Iterator[Replay]:
     if reason := why_no_replay(build):
         raise DoctorError(reason)
-    with open_sandbox(build.source_dir, build.build_dir, env, clock) as sandbox:
-        clock.say(f"running the project's own CMake code in a sandbox ({sandbox.description})")
-        replay = Replay(build, sandbox, env)
+    with open_sandboxes(build.source_dir, build.build_dir, env, clock) as sandboxes:
+        replay = Replay(build, sandboxes, env)
         try:
             yield replay
         finally:

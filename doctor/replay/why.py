@@ -8,7 +8,7 @@ from doctor.diagnosis import examine
 from doctor.drivers.form import with_drivers_evidence
 from doctor.errors import DoctorError
 from doctor.features import LABELS
-from doctor.replay.chain import Answer, Chain, chain
+from doctor.replay.chain import Answer, Chain, chain, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import flag_for, suggestions, switches_of
 from doctor.replay.session import Replay, open_replay, why_no_replay
@@ -17,7 +17,7 @@ from doctor.replay.slicing.errors import NO_NETWORK, explain_errors, needs_netwo
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, Verdict, judge
-from doctor.report import Edit, Report
+from doctor.report import Edit, Report, Severity
 from doctor.request import Request
 
 
@@ -40,7 +40,9 @@ def _with_its_value(text: str, want: "list[str]") -> str:
     return next((wish for wish in want if wish.partition("=")[0] == text), text)
 
 
-def _failure(run: Run, errors: list[Cause], title: str, above: list[Chain]) -> list[Chain]:
+def _failure(run: Run, errors: list[Cause], title: str, above: list[Chain], what: str) -> list[Chain]:
+    if run.limit:
+        return [limited(what, run.limit, errors)]
     if not errors:
         return []
     found = chain("configure-error", "error", title, errors, above)
@@ -50,6 +52,8 @@ def _failure(run: Run, errors: list[Cause], title: str, above: list[Chain]) -> l
 
 def _flag_chain(goal: Goal, verdict: Verdict, cached: str | None, run: Run) -> Chain:
     name = goal.name
+    if run.limit and run.status and (not verdict.exists or verdict.effective is None):
+        return chain("flag-undecided", "warning", f"{name} is undecided: the sandbox stops the configure first", ())
     if not verdict.exists:
         unknown = chain("flag-unknown", "error", f"the project has no flag {name}", ())
         near = suggestions(name, run)
@@ -57,7 +61,7 @@ def _flag_chain(goal: Goal, verdict: Verdict, cached: str | None, run: Run) -> C
         return unknown._replace(finding=unknown.finding._replace(help=help_text))
     if verdict.renamed_to:
         return chain("flag-renamed", "error", f"{name} is now called {verdict.renamed_to}", verdict.causes)
-    if verdict.met and run.status:
+    if verdict.met and run.status and not run.limit:
         return chain("flag-undecided", "error", f"{name} is {verdict.effective}, but no build is generated with it", ())
     if verdict.met:
         return chain("flag-holds", "note", f"{name} is {verdict.effective}", verdict.causes)
@@ -93,13 +97,18 @@ def _second_look(replay: Replay, goal: Goal, edits: list[Edit], above: list[Chai
     if verdict.renamed_to:
         return [_flag_chain(goal, verdict, None, run)]
     if errors:
-        return _failure(run, errors, f"with {given}, the configure fails", above)
+        return _failure(run, errors, f"with {given}, the configure fails", above, given)
+    aside = _failure(run, [], "", above, given)
     if verdict.met:
-        return [chain("flag-would-hold", "note", f"with {given}, it is {verdict.effective}", verdict.causes[1:])]
+        return [
+            chain("flag-would-hold", "note", f"with {given}, it is {verdict.effective}", verdict.causes[1:]),
+            *aside,
+        ]
     state = (
         f"it is still {verdict.effective or 'empty'}" if verdict.effective is not None else "its value does not show"
     )
-    return [chain("flag-would-not-hold", "error", f"with {given}, {state}", verdict.causes, above)]
+    severity: Severity = "warning" if run.limit else "error"
+    return [chain("flag-would-not-hold", severity, f"with {given}, {state}", verdict.causes, above), *aside]
 
 
 def _answer(
@@ -150,7 +159,7 @@ def explain_flag(text: str, request: Request, clock: Clock) -> Answer:
     if reason := why_no_replay(case.build):
         return _from_profile(case, report, goals[0], clock, reason)
     with open_replay(case.build, case.env, clock) as replay:
-        run = replay.trace(make_fix(case.build, (), case.env))
+        run = replay.as_it_is()
         slicer = Slicer(run)
         goals = [
             goal._replace(name=flag_for(goal.name, run) or goal.name) if goal.name in LABELS else goal for goal in goals
@@ -160,12 +169,16 @@ def explain_flag(text: str, request: Request, clock: Clock) -> Answer:
         entry = case.cache.get(goal.name)
         cached = entry.value if entry else None
         chains = [_flag_chain(goal, verdict, cached, run)]
-        chains += _failure(run, explain_errors(slicer), "the configure fails", chains) if verdict.exists else []
+        chains += (
+            _failure(run, explain_errors(slicer), "the configure fails", chains, "the configure")
+            if verdict.exists or run.limit
+            else []
+        )
         if not run.status and (edits := _options_in_the_way(goal, verdict, case)):
             chains += _second_look(replay, goal, edits, chains)
             if report.fix and set(report.fix.edits) <= set(edits) and chains[-1].finding.severity == "error":
                 report = report._replace(fix=None)  # That very command has just failed.
-        if verdict.met and run.status:
+        if verdict.met and run.status and not run.limit:
             verdict = verdict._replace(effective=None)
     chains[0] = _with_preset_lines(case, chains[0])
     profile_knows_it = case.profile.known and not any(ask.source == "want" for ask in alone.wishes.flags)

@@ -19,6 +19,7 @@ from doctor.rules import (
     switches,
     toolkit,
 )
+from doctor.rules.permissions import unwritable
 from doctor.rules.problem import Problem
 from doctor.rules.situations import in_situation, situations
 from doctor.rules.unexplained import unexplained
@@ -58,4 +59,5 @@ RULES: tuple[Callable[[Case, Target], Iterable[Problem]], ...] = (
 
 def check(case: Case, target: Target) -> list[Problem]:
     problems = in_situation(case, target, [problem for rule in RULES for problem in rule(case, target)])
-    return [*problems, *unexplained(case, target, problems)]
+    problems += unexplained(case, target, problems)
+    return [*unwritable(case, problems), *problems]

@@ -2,8 +2,13 @@
 
 import json
 import os
+import signal
 import subprocess
+import time
+from functools import partial
 from pathlib import Path
+
+import pytest
 
 from tests.support.elf import write_shared_object
 from tests.support.installs import make_toolkit, write
@@ -36,6 +41,14 @@ def says(report, *phrases):
     for phrase in phrases:
         assert phrase in rest, f"{phrase!r} is missing from, or out of order in:\n" + "\n".join(texts(report))
         rest = rest.partition(phrase)[2]
+
+
+def wait_until(condition):
+    for _ in range(1200):
+        if condition():
+            return
+        time.sleep(0.05)
+    pytest.fail("it never happened")
 
 
 class Bench(Workstation):
@@ -89,7 +102,10 @@ class Bench(Workstation):
 
     def start(self, *arguments):
         argv = [*DOCTOR, *map(str, arguments)]
-        return subprocess.Popen(argv, env=self.env, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        return subprocess.Popen(argv, env=self.env, text=True, preexec_fn=heed, **pipes)
 
     def defines(self, macro):
         files = (*self.build.glob("build.ninja"), *self.build.glob("CMakeFiles/*.dir/flags.make"))

@@ -1,11 +1,12 @@
 import json
+import os
 import signal
 import sys
-import time
+from pathlib import Path
 
 import pytest
 
-from tests.replay.bench import Bench
+from tests.replay.bench import Bench, wait_until
 
 # In a sandbox TMPDIR is the doctor's own, so this goes wrong only in the real run.
 ONLY_FOR_REAL = """option(WANTED "" OFF)
@@ -21,7 +22,7 @@ endif()"""
 
 def state(bench: Bench):
     files = (bench.build / "CMakeCache.txt", *bench.build.glob("CMakeFiles/[0-9]*/*.cmake"))
-    return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in files}
+    return {file: file.read_bytes() for file in files}
 
 
 def test_it_runs_the_command_and_shows_what_changed(bench):
@@ -52,17 +53,47 @@ def test_a_failure_puts_the_cache_back(bench):
     assert state(bench) == before
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
-def test_an_interruption_puts_the_cache_back(bench):
-    bench.project(ONLY_FOR_REAL % "execute_process(COMMAND ${CMAKE_COMMAND} -E sleep 600)")
+def held_up(bench):
+    """An apply that has rewritten a header, and waits."""
+    header = 'file(WRITE ${CMAKE_BINARY_DIR}/config.h "${WANTED}")\n'
+    bench.project(header + ONLY_FOR_REAL % "execute_process(COMMAND ${CMAKE_COMMAND} -E sleep 600)")
     before = state(bench)
     doctor = bench.start("fix", bench.build, "--want", "WANTED", "--apply")
-    while doctor.poll() is None and not list(bench.build.glob("CMakeFiles/*/CMakeCUDACompiler.cmake")):
-        time.sleep(0.05)
-    doctor.send_signal(signal.SIGINT)
-    doctor.communicate()
-    assert doctor.returncode == 130
+    wait_until(lambda: list(bench.build.glob("CMakeFiles/*/CMakeCUDACompiler.cmake")))
+    return doctor, before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sends signals, and reads /proc")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_after_an_interruption_the_build_agrees_with_the_old_cache(bench, ending):
+    doctor, before = held_up(bench)
+    doctor.send_signal(getattr(signal, ending))
+    errors = doctor.communicate()[1]
+    if ending != "SIGKILL":
+        assert (doctor.returncode, "The old cache and compiler settings are back" in errors) == (130, True)
+    wait_until(lambda: not list(bench.build.glob(".cmake-doctor-*")))
+    assert not [one for one in Path("/proc").glob("[0-9]*/cwd") if os.path.realpath(one) == str(bench.build)]
     assert state(bench) == before
+    assert bench.run(["cmake", "--build", bench.build]).returncode == 0
+    assert (bench.build / "config.h").read_text() == "OFF"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
+def test_a_second_apply_at_the_same_time_is_refused(bench):
+    first, _ = held_up(bench)
+    second = bench.doctor("fix", bench.build, "--want", "WANTED", "--apply")
+    first.terminate()
+    first.communicate()
+    assert (second.returncode, second.stderr.count("\n"), "Another" in second.stderr) == (2, 1, True)
+
+
+def test_a_later_apply_keeps_the_original_cache(bench):
+    bench.project('option(ONE "" OFF)\noption(TWO "" OFF)')
+    original = (bench.build / "CMakeCache.txt").read_bytes()
+    runs = [bench.doctor("fix", bench.build, "--want", flag, "--apply", "--json") for flag in ("ONE", "TWO")]
+    first, second = (Path(json.loads(done.stdout)["applied"]["backup"]) for done in runs)
+    assert first.read_bytes() == original
+    assert "ONE:BOOL=ON" in second.read_text()
 
 
 def test_nothing_is_run_without_a_command_that_verifies(bench):

@@ -3,7 +3,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ from doctor.cmake.locate import locate
 from doctor.command import make_fix
 from doctor.replay.clock import Clock
 from doctor.replay.session import open_replay
-from tests.replay.bench import says
+from tests.replay.bench import says, wait_until
 from tests.support.installs import write
 from tests.support.workstation import DOCTOR
 
@@ -48,14 +47,6 @@ def lingering(bench):
     return found
 
 
-def wait_until(condition):
-    for _ in range(1200):
-        if condition():
-            return
-        time.sleep(0.05)
-    pytest.fail("it never happened")
-
-
 def test_what_a_configure_writes_stays_inside(sandboxed):
     scribbler(sandboxed)
     says(sandboxed.why("WRITE"), "with -DWRITE=ON, it is ON")
@@ -76,6 +67,16 @@ def test_nothing_remains_however_it_ends(sandboxed, ending):
     wait_until(lambda: not lingering(sandboxed))
     assert sandboxed.snapshot() == before
     assert not list(sandboxed.temporary.iterdir())
+
+
+@on_linux
+def test_nothing_outlives_a_doctor_that_is_killed(sandboxed):
+    scribbler(sandboxed, LINGER)
+    doctor = sandboxed.start("why", "WRITE", sandboxed.build)
+    wait_until(lambda: len(lingering(sandboxed)) == 2)
+    doctor.kill()
+    doctor.communicate()
+    wait_until(lambda: not lingering(sandboxed) and not list(sandboxed.temporary.iterdir()))
 
 
 def test_a_full_disk_gets_one_sentence(sandboxed, has_overlay):

@@ -40,6 +40,7 @@ class Workstation:
         self.build = self.home / "build"
         self.bin = root / "tools/bin"
         self.sysroot = root / "system"
+        self.prefix = []
         self.home.mkdir(parents=True)
         ninja = shutil.which("ninja", path=os.path.dirname(sys.executable))
         for name, path in {"cmake": wheel_cmake(), "ninja": ninja, **{t: shutil.which(t) for t in _TOOLS}}.items():
@@ -57,7 +58,8 @@ class Workstation:
 
     def run(self, argv, **options):
         options.setdefault("cwd", self.home)
-        return subprocess.run(list(map(str, argv)), env=self.env, capture_output=True, text=True, **options)
+        argv = [*self.prefix, *map(str, argv)]
+        return subprocess.run(argv, env=self.env, capture_output=True, text=True, **options)
 
     def check_out(self, project):
         if not all((self.bin / tool).exists() for tool in ("cc", "c++", "make")):

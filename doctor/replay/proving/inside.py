@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator, Sequence
 
 from doctor.case import Case, open_case
@@ -40,8 +39,7 @@ def _checks(case: Case, features: Sequence[str], files: Sequence[str], scratch: 
     yield from map(prover.file, files)
 
 
-def main() -> None:
-    build_dir, job_file = sys.argv[1:]
+def main(build_dir: str, job_file: str) -> None:
     with open(job_file, encoding="utf-8") as stream:
         job = json.load(stream)
     case = open_case(Request(build_dir, job["want"], job["gpu"], job["driver"], job["search"], env=job["env"]))

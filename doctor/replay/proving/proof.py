@@ -2,20 +2,18 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-import doctor
 from doctor.case import Case
 from doctor.errors import DoctorError
 from doctor.features import LABELS
+from doctor.replay import downloads
 from doctor.replay.proving.compiling import Check
 from doctor.replay.sandbox.base import Sandbox
+from doctor.replay.sandbox.process import own_function
+from doctor.replay.slicing.run import Run
 from doctor.report import Edit, Evidence, Finding, State
-
-# The user's environment is not the doctor's, so the child is told where the doctor is.
-_BOOTSTRAP = "import sys; sys.path[:0] = {!r}; from doctor.replay.proving.inside import main; main()"
 
 
 class Proof(NamedTuple):
@@ -36,7 +34,7 @@ def _failed(check: Check) -> Finding:
     return Finding("check-failed", "error", title, (Evidence(check.detail),))
 
 
-def prove(sandbox: Sandbox, case: Case, features: Iterable[str], files: Sequence[str] = ()) -> Proof:
+def prove(sandbox: Sandbox, run: Run, case: Case, features: Iterable[str], files: Sequence[str] = ()) -> Proof:
     """`features` must be on, with their parents; `files` are further libraries that must link."""
     request, wanted = case.request, sorted(case.profile.with_parents(set(features)))
     settings = [f"{ask.name}={ask.value}" for ask in case.wishes.settings]
@@ -50,13 +48,15 @@ def prove(sandbox: Sandbox, case: Case, features: Iterable[str], files: Sequence
     job_file = os.path.join(sandbox.scratch, "proof.json")
     with open(job_file, "w", encoding="utf-8") as stream:
         json.dump(job, stream)
-    places = [os.path.dirname(os.path.dirname(doctor.__file__)), *filter(os.path.isabs, sys.path)]
-    done = sandbox.run([sys.executable, "-I", "-B", "-c", _BOOTSTRAP.format(places), sandbox.build, job_file], case.env)
+    done = sandbox.run(own_function("doctor.replay.proving.inside", "main", sandbox.build, job_file), case.env)
     if done.status:
         raise DoctorError(f"The result could not be examined in the sandbox: {done.output.strip().splitlines()[-1:]}.")
     with open(job_file, encoding="utf-8") as stream:
         result = json.loads(sandbox.outward(json.dumps(json.load(stream), ensure_ascii=False)))
     checks = tuple(Check(*fields) for fields in result["checks"])
+    addresses = dict.fromkeys(downloads.untried(run, sandbox.has_network))
+    checks += tuple(Check(f"try the download of {one}", "skipped", "it is left to the real build") for one in addresses)
+    checks += (Check("run the whole configure", "skipped", run.limit),) if run.limit else ()
     errors = [
         Finding(
             one["id"], "error", one["title"], tuple(Evidence(**e) for e in one["because"]), notes=tuple(one["notes"])

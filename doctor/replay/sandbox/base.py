@@ -2,8 +2,10 @@
 
 import contextlib
 import os
+import re
 import shutil
 import stat
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,16 +14,20 @@ from typing import NamedTuple
 from doctor.errors import DoctorError
 from doctor.reading import decode
 from doctor.replay.clock import Clock
-from doctor.replay.sandbox.process import last_line, run_bounded
+from doctor.replay.sandbox.process import Barrier, CannotRun, Job, last_line, own_function, run_bounded
 
 _LEAST_FREE_BYTES = 2**18
 _MOST_OUTPUT = 2**22
 _REMOVERS = 8
+CROSS_DEVICE = {"cross-device link": "the sandbox cannot move a file or directory as the project does"}
 
 
 class Finished(NamedTuple):
     status: int
     output: str
+    refused: tuple[str, ...] = ()
+    """Paths outside that it tried to change, and could have changed without the sandbox."""
+    watched: bool = False
 
 
 def is_inside(path: str, directory: str) -> bool:
@@ -43,6 +49,10 @@ def checkout_of(source: str, home: str) -> str:
     return source
 
 
+def nearest_existing(path: str) -> str:
+    return path if os.path.lexists(path) or path == os.path.dirname(path) else nearest_existing(os.path.dirname(path))
+
+
 def _remove_files(directory: str, names: list[str]) -> None:
     for name in names:
         with contextlib.suppress(OSError):
@@ -52,7 +62,8 @@ def _remove_files(directory: str, names: list[str]) -> None:
 def remove_tree(path: str) -> None:
     """Also what a configure or an overlay left without permissions."""
     if os.path.isdir(path) and not os.path.islink(path):
-        with ThreadPoolExecutor(_REMOVERS) as pool:  # Each removal mostly waits for the disk.
+        # Each removal mostly waits for the disk. Where no thread can be started, rmtree does it all.
+        with contextlib.suppress(RuntimeError), ThreadPoolExecutor(_REMOVERS) as pool:
             for top, _, files in os.walk(path):
                 pool.submit(_remove_files, top, files)
     shutil.rmtree(path, ignore_errors=True)
@@ -70,6 +81,10 @@ class Sandbox(ABC):
     """Changes add up from one command to the next, until `reset`."""
 
     description: str
+    barrier: Barrier = ""
+    has_network = True
+    limits: Mapping[str, str] = {}
+    """What each limit of this sandbox is, by a pattern for the errors that it causes."""
 
     def __init__(self, source: str, build: str, home: str, scratch: str, clock: Clock) -> None:
         self.source = source
@@ -81,6 +96,10 @@ class Sandbox(ABC):
         os.makedirs(os.path.join(scratch, "tmp"), exist_ok=True)
 
     @abstractmethod
+    def start(self, env: Mapping[str, str]) -> bool:
+        """False where this machine or these directories do not allow it."""
+
+    @abstractmethod
     def reset(self) -> None:
         """Back to the user's build as it is."""
 
@@ -89,8 +108,8 @@ class Sandbox(ABC):
         """Where this process can read a file as the sandbox has it."""
 
     @abstractmethod
-    def _enter(self, argv: Sequence[str], env: dict[str, str]) -> tuple[list[str], dict[str, str], str]:
-        """The command, environment and directory that run `argv` inside, in the build directory."""
+    def _enter(self, argv: Sequence[str], env: dict[str, str]) -> Job:
+        """The job that runs `argv` inside, in the build directory."""
 
     def inward(self, text: str) -> str:
         return text
@@ -98,8 +117,26 @@ class Sandbox(ABC):
     def outward(self, text: str) -> str:
         return text
 
-    def end_strays(self) -> None:  # noqa: B027
-        """End the processes that left their group."""
+    def cover(self, paths: Sequence[str]) -> bool:
+        """Catch writes to these paths too, from the next `reset` on. False where that changes nothing."""
+        return False
+
+    def _can_run(self, script: str, env: Mapping[str, str]) -> bool:
+        try:
+            return self.run(["/bin/sh", "-c", script], env).status == 0
+        except CannotRun:
+            return False
+
+    def limit_behind(self, done: Finished) -> str:
+        """The limit of the sandbox that a command shows signs of having met, if any."""
+        if done.refused:
+            return f"it tried to write to {', '.join(done.refused[:3])}, outside of the sandbox"
+        limits = dict(self.limits)
+        if not allows_programs(self.scratch):
+            limits["Permission denied"] = "the temporary directory is mounted noexec; set TMPDIR to another"
+        if self.barrier and not done.watched:
+            limits["Read-only file system|Permission denied"] = "it seems to write outside of the sandbox"
+        return next((limit for sign, limit in limits.items() if re.search(sign, " ".join(done.output.split()))), "")
 
     def run(self, argv: Sequence[str], env: Mapping[str, str], meanwhile: Callable[[], bool] = bool) -> Finished:
         temporary = os.path.join(self.scratch, "tmp")
@@ -112,13 +149,24 @@ class Sandbox(ABC):
             self.clock.tick(lambda: self.outward(last_line(log)))
             return meanwhile()
 
+        job = self._enter(argv, settings)
+        job = job._replace(barrier=self.barrier, writable=[self.scratch, *job.writable])
         with open(log, "w+b") as output:
-            status = run_bounded(*self._enter(argv, settings), output, waiting)
+            clean_up = own_function(__name__, "remove_tree", os.path.dirname(self.scratch))
+            status, refused = run_bounded(job._replace(if_orphaned=clean_up), output, waiting)
             output.seek(max(0, os.path.getsize(log) - _MOST_OUTPUT))
             text = self.outward(decode(output.read()))
         if shutil.disk_usage(self.scratch).free < _LEAST_FREE_BYTES or (status and "No space left on device" in text):
-            raise no_room(self.scratch)
-        return Finished(status, text)
+            raise no_room(os.path.dirname(self.scratch))
+        return Finished(status, text, tuple(filter(_could_change, refused or ())), refused is not None)
+
+
+def _could_change(path: str) -> bool:
+    return os.access(path, os.W_OK) or os.access(nearest_existing(os.path.dirname(path)), os.W_OK)
+
+
+def allows_programs(directory: str) -> bool:
+    return sys.platform != "linux" or not os.statvfs(directory).f_flag & os.ST_NOEXEC
 
 
 def no_room(scratch: str) -> DoctorError:

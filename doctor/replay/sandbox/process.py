@@ -1,16 +1,21 @@
 """Running a command so that it ends on time and leaves no process behind."""
 
 import contextlib
+import marshal
 import os
+import select
 import signal
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import IO
+from typing import IO, Literal, NamedTuple
 
+import doctor
 from doctor.errors import DoctorError
+
+Barrier = Literal["landlock", "read-only", ""]
 
 _POLL_SECONDS = 0.01
 _ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -42,33 +47,87 @@ def uninterrupted() -> contextlib.AbstractContextManager[None]:
     return _handled_by(lambda number, frame: None)
 
 
-def _end_group(process: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
-    else:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+class CannotRun(DoctorError):
+    pass
 
 
-def run_bounded(
-    argv: Sequence[str], env: Mapping[str, str], cwd: str, output: IO[bytes], meanwhile: Callable[[], bool]
-) -> int:
-    """`meanwhile` is called until the command ends. It may raise, and tells whether it had work to do."""
+class Job(NamedTuple):
+    """All after `cwd` has an effect on Linux only."""
+
+    argv: Sequence[str]
+    env: Mapping[str, str]
+    cwd: str
+    barrier: Barrier = ""
+    """What keeps it from writing outside of `writable`."""
+    writable: Sequence[str] = ()
+    layers: Sequence[str] = ()
+    """Overlays to mount."""
+    if_orphaned: Sequence[str] = ()
+    """A command that cleans up if the doctor is killed meanwhile."""
+    held: Sequence[int] = ()
+    """Descriptors of locks that must last until then."""
+
+
+class Ended(NamedTuple):
+    status: int
+    refused: Sequence[str] | None = None
+    """Paths outside that it tried to change; None where that cannot be watched."""
+
+
+def own_function(module: str, function: str, *arguments: str) -> list[str]:
+    """The command that calls a function of the doctor, whatever the user's environment says about Python."""
+    places = [os.path.dirname(os.path.dirname(doctor.__file__)), *filter(os.path.isabs, sys.path)]
+    code = f"import sys; sys.path[:0] = {places!a}; from {module} import {function}; {function}(*sys.argv[1:])"
+    return [sys.executable, "-I", "-S", "-B", "-c", code, *arguments]
+
+
+def _wait(has_ended: Callable[[], bool], meanwhile: Callable[[], bool]) -> None:
+    while not has_ended():
+        if not meanwhile():
+            time.sleep(_POLL_SECONDS)
+
+
+def _run_directly(job: Job, output: IO[bytes], meanwhile: Callable[[], bool]) -> Ended:
+    process = subprocess.Popen(
+        job.argv, -1, None, subprocess.DEVNULL, output, output, cwd=job.cwd, env=job.env, start_new_session=True
+    )
     try:
-        process = subprocess.Popen(
-            argv, env=env, cwd=cwd, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-        )
-    except (OSError, ValueError) as error:
-        raise DoctorError(f"{argv[0]} cannot be run: {getattr(error, 'strerror', None) or error}.") from None
-    try:
-        while process.poll() is None:
-            if not meanwhile():
-                time.sleep(_POLL_SECONDS)
-        return process.returncode
+        _wait(lambda: process.poll() is not None, meanwhile)
+        return Ended(process.returncode)
     finally:
         with uninterrupted():
-            _end_group(process)
+            if sys.platform == "win32":
+                subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True, check=False)
+            else:
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+def _run_kept(job: Job, output: IO[bytes], meanwhile: Callable[[], bool]) -> Ended:
+    argv, pipe = own_function("doctor.replay.sandbox.keeper", "main"), subprocess.PIPE
+    keeper = subprocess.Popen(argv, 0, None, pipe, pipe, output, cwd="/", start_new_session=True, pass_fds=job.held)
+    assert keeper.stdin and keeper.stdout
+    answer = keeper.stdout
+    try:
+        with contextlib.suppress(BrokenPipeError):
+            keeper.stdin.write(marshal.dumps(job._replace(env=dict(job.env))._asdict()))
+        _wait(lambda: bool(select.select([answer], [], [], 0)[0]), meanwhile)
+    finally:
+        with uninterrupted():
+            said = keeper.communicate(b".")[0]
+    status, refused, failure = marshal.loads(said) if said else (None, (), "the process that watches it has died")
+    if status is None:
+        raise CannotRun(f"{job.argv[0]} cannot be run: {failure}.")
+    return Ended(status, refused)
+
+
+def run_bounded(job: Job, output: IO[bytes], meanwhile: Callable[[], bool]) -> Ended:
+    """`meanwhile` is called until the command ends. It may raise, and tells whether it had work to do."""
+    try:
+        return (_run_kept if sys.platform == "linux" else _run_directly)(job, output, meanwhile)
+    except (FileNotFoundError, PermissionError, BlockingIOError) as error:
+        raise CannotRun(f"{job.argv[0]} cannot be run: {error.strerror}.") from None
 
 
 def last_line(path: str) -> str:

@@ -17,7 +17,7 @@ from doctor.replay.slicing.scopes import Moment
 from doctor.replay.slicing.searches import PKG_CONFIG, STANDARD_ARGS
 
 _ERROR = re.compile(r"^CMake Error(?: at (.+?):(\d+) \((\w+)\)| (?:in|at) (.+?))?:(.*(?:\n(?:[ \t].*|))*)", re.M)
-NO_NETWORK = "it seems to need a download, which a sandbox may not allow: configure once outside it first"
+NO_NETWORK = "it seems to need a download, and that failed"
 _UNRESOLVED = re.compile(r"^([\w.+-]+)(?: \(ADVANCED\))?\r?\n +(?:linked by|used as include)", re.MULTILINE)
 _NO_TARGET = re.compile(r'(?:links to:|links to target|contains:|dependency target|No target) "?([\w.:+-]+)')
 _MOST_ERRORS = 3

@@ -27,6 +27,8 @@ class Run:
         self.after = after
         self.status = status
         self.output = output
+        self.limit = ""
+        """How the sandbox kept this from being a true trial, if it did."""
         self._modules = (after.value("CMAKE_ROOT") or before.value("CMAKE_ROOT")) + "/Modules/"
 
     @cached_property

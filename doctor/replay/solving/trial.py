@@ -50,6 +50,8 @@ class Trial(NamedTuple):
     next_attempts: tuple[Attempt, ...] = ()
     remarks: tuple[str, ...] = ()
     proof: Proof | None = None
+    limit: str = ""
+    """How the sandbox kept this from being a true trial, if it did."""
 
 
 def _as_cause(finding: Finding) -> Cause:
@@ -136,9 +138,12 @@ def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
 
 
 def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
-    run = replay.trace(attempt.fix(case))
+    run = replay.trace(attempt.fix(case)) if attempt.edits(case) or attempt.cmake else replay.as_it_is()
     slicer, features = Slicer(run), features_of(case, attempt.goals)
     errors = explain_errors(slicer)
+    if run.limit and errors:
+        # What follows from the sandbox's limit is nothing to repair.
+        return Trial(attempt, tuple(errors), limit=run.limit)
     if renamed := _renamed(case, attempt, slicer, errors):
         return renamed
     if missing := [goal for goal in attempt.goals if goal.name not in LABELS and not is_known(slicer, goal.name)]:
@@ -152,7 +157,7 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
             for path in move.libraries
             if any(edit.value == path for edit in attempt.edits(case))
         ]
-        proof = prove(replay.sandbox, case, features, libraries)
+        proof = prove(replay.sandbox, run, case, features, libraries)
         unproven = [goal.name for goal in attempt.goals if goal.name in LABELS and proof.states.get(goal.name) != "on"]
         off = [name for name in case.profile.features if name in features and proof.states.get(name) == "off"]
         unmet = [
@@ -169,4 +174,4 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
         *dict.fromkeys((*mover.remarks, *_left_out(slicer, attempt.goals if proof else ()))),
         *([NO_NETWORK] if needs_network(run) else []),
     )
-    return Trial(attempt, (*errors, *unmet), following, remarks, proof)
+    return Trial(attempt, (*errors, *unmet), following, remarks, proof, run.limit)
