@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.version import __version__
 
 if TYPE_CHECKING:

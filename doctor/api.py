@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Literal, TypedDict, cast
 
-from doctor.request import Request
+from doctor.model.request import Request
 
 Path = str | os.PathLike[str]
 
@@ -107,17 +107,17 @@ def diagnose(
     env: Mapping[str, str] = os.environ,
 ) -> Diagnosis:
     """Diagnose a build directory, a cache file or a source tree. It only reads files."""
-    from doctor import diagnosis
+    from doctor.diagnosis import examine
     from doctor.render.json import report_json
 
     request = Request(os.fspath(path), _strings(want), _strings(gpu), driver, _strings(search), env=env)
-    return cast(Diagnosis, report_json(diagnosis.diagnose(request)))
+    return cast(Diagnosis, report_json(examine.diagnose(request)))
 
 
 def probe(*, search: Iterable[Path] = (), env: Mapping[str, str] = os.environ) -> Inventory:
     """List the GPU libraries, driver and GPUs of this machine."""
+    from doctor.facts.survey import survey
     from doctor.render.machine import machine_json
-    from doctor.survey import survey
 
     return cast(Inventory, machine_json(*survey(env, _strings(search))))
 

@@ -6,7 +6,7 @@ import re
 import stat
 from typing import BinaryIO
 
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 
 SIZE_LIMIT = 64 * 2**20
 SAMPLE_BYTES = 4096

@@ -20,10 +20,10 @@ def diagnose(
 
     It only reads files, and runs nothing that the cache names.
     """
-    from doctor import diagnosis
+    from doctor.diagnosis import examine
     from doctor.render.json import report_json
     from doctor.render.text import report_lines
 
-    report = diagnosis.diagnose(options.request(path, want, gpu, driver, search, shell))
+    report = examine.diagnose(options.request(path, want, gpu, driver, search, shell))
     show(lambda layout: report_lines(report, layout), lambda: report_json(report), as_json, as_markdown)
     raise typer.Exit(int(report.has_errors))

@@ -7,7 +7,7 @@ import typer
 
 from doctor.cli import options
 from doctor.cli.output import check_formats, show
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 
 Log = Annotated[
     str,

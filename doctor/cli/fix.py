@@ -10,12 +10,12 @@ import typer
 from doctor.cli import options
 from doctor.cli.output import layout, print_lines, say, show
 from doctor.cli.replaying import DEFAULT_SECONDS, Timeout, clock
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 
 if TYPE_CHECKING:
-    from doctor.case import Case
+    from doctor.facts.case import Case
+    from doctor.model.report import Fix
     from doctor.replay.repair import Repair
-    from doctor.report import Fix
 
 Verify = Annotated[bool, typer.Option("--verify", help="Prove it in a sandbox: configure, compile and link.")]
 Apply = Annotated[bool, typer.Option("--apply", help="Verify it, back up the cache, and run it.")]
@@ -28,7 +28,7 @@ def _mention_placeholders(fix: "Fix") -> None:
 
 
 def _print_preset(case: "Case", fix: "Fix") -> None:
-    from doctor.drivers.preset_file import user_presets
+    from doctor.fix.frontends.preset_file import user_presets
 
     presets = user_presets(case, fix)
     print(presets.text, flush=True)
@@ -38,8 +38,8 @@ def _print_preset(case: "Case", fix: "Fix") -> None:
 
 def _print(result: "Repair") -> None:
     """The command alone on standard output, so that it can be given to a shell."""
+    from doctor.fix.shell import command_line
     from doctor.render.chain import reasons_lines
-    from doctor.shell import command_line
 
     fix = result.report.fix
     if fix is None and not result.wrong:
@@ -91,7 +91,7 @@ def fix(
 
     Where no profile knows the flag or the failure, the command is worked out by configuring in a sandbox.
     """
-    from doctor.case import open_case
+    from doctor.facts.case import open_case
     from doctor.render.json import report_json
     from doctor.replay.apply import locked
     from doctor.replay.repair import repair

@@ -8,7 +8,7 @@ from importlib import import_module
 import typer
 
 from doctor.cli.output import say
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.version import __version__
 
 COMMANDS = ("diagnose", "fix", "why", "probe", "explain", "diff")

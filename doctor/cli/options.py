@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from doctor.request import Request
+from doctor.model.request import Request
 
 
 class ShellName(str, Enum):

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.render.lines import Line, plain, visible
 from doctor.render.text import Layout
 

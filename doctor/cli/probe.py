@@ -8,8 +8,8 @@ from doctor.cli.output import show
 
 def probe(search: options.Search = None, as_json: options.Json = False, as_markdown: options.Markdown = False) -> None:
     """List this machine's GPU libraries, cards and compilers."""
+    from doctor.facts.survey import survey
     from doctor.render.machine import machine_json, machine_lines
-    from doctor.survey import survey
 
     machine, compilers = survey(os.environ, search or ())
     show(

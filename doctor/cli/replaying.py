@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from doctor.cli.output import say
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.replay.clock import Clock
 
 DEFAULT_SECONDS = 1800.0

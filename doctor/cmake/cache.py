@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from doctor.model.report import Evidence
 from doctor.reading import split_lines
-from doctor.report import Evidence
 
 FILE_NAME = "CMakeCache.txt"
 Damage = Literal["merge-markers", "truncated", "listing"]

@@ -5,7 +5,7 @@ import sys
 
 from doctor.cmake.build import Build, is_build_tree
 from doctor.cmake.cache import FILE_NAME, Cache, parse_cache
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.reading import decode, read_input, read_limited, read_optional, wide_or_marked_encoding
 
 _MOST_ENTRIES_LISTED = 500

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from doctor.case import Case, open_case
 from doctor.compare.differences import Difference, differences
-from doctor.diagnosis import examine
-from doctor.errors import DoctorError
-from doctor.report import Report
-from doctor.request import Request
+from doctor.diagnosis.examine import examine
+from doctor.facts.case import Case, open_case
+from doctor.model.errors import DoctorError
+from doctor.model.report import Report
+from doctor.model.request import Request
 
 
 class Comparison(NamedTuple):

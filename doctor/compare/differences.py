@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from doctor.case import Case
 from doctor.cmake.cache import Entry, is_boolean, is_not_found, is_true
 from doctor.cmake.compilers import detected_compiler
-from doctor.features import LABELS
-from doctor.report import Report
-from doctor.wishes.hints import is_path
+from doctor.facts.case import Case
+from doctor.facts.intent.hints import is_path
+from doctor.model.features import LABELS
+from doctor.model.report import Report
 
 Kind = Literal["project", "feature", "version", "compiler", "option", "search", "setting"]
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
-from doctor.errors import DoctorError
 from doctor.logs.cleaning import unwrap
 from doctor.logs.context import CONTEXT_PATTERNS, Context, read_context
 from doctor.logs.error_lines import ERROR_LINE_PATTERNS, likeliest_errors
@@ -17,8 +16,9 @@ from doctor.logs.ranking import Cause, rank, undecided
 from doctor.logs.reader import read_blocks, refuse_oversized
 from doctor.logs.scanner import Hit, Scan, scan
 from doctor.logs.signatures import SIGNATURES
-from doctor.report import Shell
-from doctor.request import Request
+from doctor.model.errors import DoctorError
+from doctor.model.report import Shell
+from doctor.model.request import Request
 
 __all__ = ["Explanation", "explain", "explanation_json"]
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from doctor.logs.signature import Advice
+from doctor.model.report import Finding, Fix, Shell
 from doctor.render.json import SCHEMA, Json, finding_json, fix_json
-from doctor.report import Finding, Fix, Shell
 
 FLAGS_FOLLOW = " Configure with:"
 

@@ -5,7 +5,7 @@ from doctor.logs.explanation import FLAGS_FOLLOW
 from doctor.logs.ranking import Cause
 from doctor.logs.remedies import Remedy, remedy_for
 from doctor.logs.signature import Advice, Kind
-from doctor.report import Evidence, Finding
+from doctor.model.report import Evidence, Finding
 
 _MOST_FOLDED = 3
 

@@ -1,15 +1,15 @@
 """Joins what a log shows with the diagnosis of its build, so that the answer ends in the exact command."""
 
 from doctor.cmake.locate import locate
-from doctor.command import make_fix
-from doctor.diagnosis import diagnose
-from doctor.errors import DoctorError
-from doctor.features import LABELS
+from doctor.diagnosis.examine import diagnose
+from doctor.fix.command import make_fix
 from doctor.logs.explanation import Explanation
 from doctor.logs.ranking import Cause
 from doctor.logs.signature import Kind
-from doctor.report import Edit, Report
-from doctor.request import Request
+from doctor.model.errors import DoctorError
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Report
+from doctor.model.request import Request
 
 _PROFILES = {"caffe": ("caffe", "nvcaffe"), "paddle": ("paddle",), "pytorch": ("pytorch",)}
 

@@ -1,9 +1,9 @@
 """CMake flags in the form that a build driven by pip and scikit-build keeps."""
 
-from doctor.drivers.pip_command import DEPENDENCIES_NOTE, KEEP_BUILD_NOTE, from_index, pip_fix
+from doctor.fix.frontends.pip_command import DEPENDENCIES_NOTE, KEEP_BUILD_NOTE, from_index, pip_fix
 from doctor.logs.context import Context
 from doctor.logs.remedies import remedy_for
-from doctor.report import Fix
+from doctor.model.report import Fix
 
 _NOTES = (f"Keep whatever else you had in CMAKE_ARGS. {DEPENDENCIES_NOTE}", KEEP_BUILD_NOTE)
 

@@ -8,7 +8,7 @@ from itertools import chain
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.reading import SAMPLE_BYTES, decode_mixed, wide_or_marked_encoding
 
 BLOCK_BYTES = 1 << 19

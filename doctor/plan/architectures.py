@@ -3,12 +3,12 @@
 import os
 import re
 
-from doctor.case import Case
 from doctor.cmake.generated import listfiles_read, nvcc_script
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.facts.searches import NVCC_FLAG_ENTRIES
+from doctor.plan.planning import Target
 from doctor.projects.architectures import JETSONS, Architectures, TorchList, from_flags
 from doctor.reading import read_optional
-from doctor.searches import NVCC_FLAG_ENTRIES
 from probes import releases
 
 ARCHITECTURE_OPTION = (

@@ -2,10 +2,10 @@
 
 import os
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.facts.searches import ROOT, ROOT_SEARCHED
+from doctor.model.report import Edit
 from doctor.plan.fault import Fault
-from doctor.report import Edit
-from doctor.searches import ROOT, ROOT_SEARCHED
 from probes.cross import foreign_nvcc
 from probes.elf import read_elf
 from probes.model import Toolkit

@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.facts.intent.spelling import one_slip_apart
+from doctor.model.report import Evidence
 from doctor.projects.profile import Versions
-from doctor.report import Evidence
-from doctor.wishes.spelling import one_slip_apart
 from probes.versions import version_key
 
 

@@ -4,10 +4,10 @@ import os
 import re
 from typing import NamedTuple
 
-from doctor.case import Case
 from doctor.cmake.compilers import detected_compiler
-from doctor.command import on_path
-from doctor.searches import NVCC_FLAG_ENTRIES
+from doctor.facts.case import Case
+from doctor.facts.searches import NVCC_FLAG_ENTRIES
+from doctor.fix.command import on_path
 from probes.model import Compiler, Toolkit
 from probes.versions import version_key
 

@@ -4,14 +4,14 @@ import os
 import re
 from typing import NamedTuple
 
-from doctor.case import Case
-from doctor.command import placeholder
-from doctor.installs import THE_BUILD, named_library, same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import THE_BUILD, named_library, same_place
+from doctor.facts.intent.hints import hint_entries, named_paths
+from doctor.facts.searches import Status, library_status
+from doctor.fix.command import placeholder
 from doctor.plan.fault import Fault
 from doctor.plan.library_faults import fault_in_build, has_link_name, unfit
 from doctor.projects.profile import LibrarySearch
-from doctor.searches import Status, library_status
-from doctor.wishes.hints import hint_entries, named_paths
 from probes import releases
 from probes.model import Library, Toolkit
 from probes.versions import version_key

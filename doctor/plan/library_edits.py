@@ -2,11 +2,11 @@
 
 import os
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.model.report import Edit
 from doctor.plan.library_faults import wants_static
 from doctor.plan.toolkit_edits import add_to_list
 from doctor.projects.profile import LibrarySearch
-from doctor.report import Edit
 from probes.model import Library
 
 

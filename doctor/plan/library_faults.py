@@ -3,11 +3,11 @@
 import os
 import re
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.facts.searches import result_entries
+from doctor.model.report import Evidence
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
 from doctor.projects.profile import LibrarySearch
-from doctor.report import Evidence
-from doctor.searches import result_entries
 from probes import releases
 from probes.model import Library, Toolkit
 from probes.versions import version_key

@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from doctor.case import Case
-from doctor.report import Edit, Evidence
+from doctor.facts.case import Case
+from doctor.model.report import Edit, Evidence
 from probes.files import path_list
 from probes.pythons import Python, find_pythons, header_version, inspect_python, version_in_name
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from doctor.case import Case
-from doctor.command import placeholder
-from doctor.installs import THE_BUILD, named_toolkit, same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import THE_BUILD, named_toolkit, same_place
+from doctor.facts.searches import Status, toolkit_status
+from doctor.fix.command import placeholder
 from doctor.plan.fault import Fault
 from doctor.plan.toolkit_faults import fault_in_build, unfit
-from doctor.searches import Status, toolkit_status
 from probes.model import Toolkit
 from probes.versions import version_key
 

@@ -3,12 +3,12 @@
 import os
 from fnmatch import fnmatchcase
 
-from doctor.case import Case
-from doctor.command import on_path
-from doctor.installs import same_place, short_version, toolkit_at, toolkit_entries, version_of_entry
+from doctor.facts.case import Case
+from doctor.facts.installs import same_place, short_version, toolkit_at, toolkit_entries, version_of_entry
+from doctor.facts.searches import COMPILER, ROOT, ROOT_SEARCHED
+from doctor.fix.command import on_path
+from doctor.model.report import Edit
 from doctor.projects.architectures import numbers
-from doctor.report import Edit
-from doctor.searches import COMPILER, ROOT, ROOT_SEARCHED
 from probes import releases
 from probes.model import Toolkit
 

@@ -3,12 +3,12 @@
 import os
 import re
 
-from doctor.case import Case
-from doctor.installs import short_version, toolkit_entries, version_of_entry
+from doctor.facts.case import Case
+from doctor.facts.installs import short_version, toolkit_entries, version_of_entry
+from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, ROOT, Status, root_is_new
+from doctor.model.report import Evidence
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
-from doctor.report import Evidence
-from doctor.searches import COMPILER, FIND_CUDA_RESULTS, ROOT, Status, root_is_new
 from probes import releases
 from probes.model import Toolkit
 from probes.versions import version_key

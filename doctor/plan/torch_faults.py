@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.model.report import Evidence
 from doctor.plan.fault import Fault
 from doctor.projects.torch_consumer import torch_cuda_file
-from doctor.report import Evidence
 from probes.model import Toolkit
 from probes.torches import Torch
 from probes.versions import version_key

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple, Protocol
 
-from doctor.report import Edit
+from doctor.model.report import Edit
 from probes.versions import version_key
 
 JETSONS = (32, 53, 62, 72, 87, 88, 101, 110)

@@ -4,7 +4,7 @@ import re
 
 from doctor.cmake.build import Build
 from doctor.cmake.cache import is_boolean
-from doctor.features import ALWAYS_REPORTED, feature_named
+from doctor.model.features import ALWAYS_REPORTED, feature_named
 from doctor.projects.architectures import ArchitectureSetting, CMakeList, TorchList
 from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, Switch, ToolkitSearch
 

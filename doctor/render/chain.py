@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from doctor.fix.shell import command_lines
+from doctor.model.report import Fix, Report, Shell
 from doctor.render.json import Json, report_json
 from doctor.render.lines import Line, hanging, shorten_home, visible
 from doctor.render.text import Layout, finding_lines, fix_lines, heading, report_lines
 from doctor.replay.apply import Applied
 from doctor.replay.chain import Answer, Chain
 from doctor.replay.slicing.cause import Cause
-from doctor.report import Fix, Report, Shell
-from doctor.shell import command_lines
 
 _MOST_CHANGES = 20
 

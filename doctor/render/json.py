@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from doctor import shell
-from doctor.report import Finding, Fix, Report, Shell
+from doctor.fix import shell
+from doctor.model.report import Finding, Fix, Report, Shell
 
 SCHEMA = 1
 Json = dict[str, Any]

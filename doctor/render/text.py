@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from doctor import shell
-from doctor.features import LABELS
+from doctor.fix import shell
+from doctor.model.features import LABELS
+from doctor.model.report import Evidence, Finding, Fix, Report, Shell
 from doctor.render.lines import Line, hanging, shorten_home, visible
-from doctor.report import Evidence, Finding, Fix, Report, Shell
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
 _STATE_STYLES = {"on": "green", "off": "yellow", "unknown": "dim"}

@@ -10,17 +10,17 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from doctor.case import Case, open_case
 from doctor.cmake.build import Build
 from doctor.cmake.cache import FILE_NAME, Cache
-from doctor.diagnosis import examine
-from doctor.errors import DoctorError
+from doctor.diagnosis.examine import examine
+from doctor.facts.case import Case, open_case
+from doctor.model.errors import DoctorError
+from doctor.model.report import Fix, Report
 from doctor.reading import decode
 from doctor.replay import undo
 from doctor.replay.clock import Clock
 from doctor.replay.sandbox.process import Job, interruptible, own_function, run_bounded, uninterrupted
 from doctor.replay.session import program_of
-from doctor.report import Fix, Report
 
 BACKUP_SUFFIX = ".before-cmake-doctor"
 _RESTORED = "The old cache and compiler settings are back, and the next build configures again from them."

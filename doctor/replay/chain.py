@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from doctor import shell
-from doctor.command import arguments
+from doctor.fix import shell
+from doctor.fix.command import arguments
+from doctor.model.report import Edit, Evidence, Finding, Report, Severity
 from doctor.replay.slicing.cause import Cause, for_reading, walk
-from doctor.report import Edit, Evidence, Finding, Report, Severity
 
 OPEN_END = "the trail ends before a root cause, so this chain is incomplete"
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 
 _PROGRESS_SECONDS = 10
 

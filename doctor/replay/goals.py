@@ -1,11 +1,11 @@
 """From what the user wants to the flags that must hold."""
 
-from doctor.case import Case
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.facts.intent.spelling import meant_flag
+from doctor.model.features import LABELS
 from doctor.replay.slicing.names import feature_of, nearest, subject
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.verdict import Goal, declared_flags
-from doctor.wishes.spelling import meant_flag
 
 _PART_OF_CUDA = ("CUBLAS", "GPU")
 

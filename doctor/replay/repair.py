@@ -3,13 +3,15 @@
 import copy
 from typing import NamedTuple
 
-from doctor.case import Case
 from doctor.cmake.cache import is_true
 from doctor.cmake.outcome import is_up_to_date
-from doctor.command import make_fix
-from doctor.diagnosis import NEVER_REACHED, examine
-from doctor.drivers.form import in_drivers_form
-from doctor.errors import DoctorError
+from doctor.diagnosis.examine import NEVER_REACHED, examine
+from doctor.facts.case import Case
+from doctor.facts.intent.model import clear_typos
+from doctor.fix.command import make_fix
+from doctor.fix.frontends.form import in_drivers_form
+from doctor.model.errors import DoctorError
+from doctor.model.report import Finding, Fix, Report
 from doctor.replay.chain import Chain, chain, given, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import switches_of
@@ -20,8 +22,6 @@ from doctor.replay.slicing.verdict import Goal
 from doctor.replay.solving.move import Move
 from doctor.replay.solving.solver import Outcome, Solver
 from doctor.replay.solving.trial import Attempt, Trial
-from doctor.report import Finding, Fix, Report
-from doctor.wishes.model import clear_typos
 
 
 class Repair(NamedTuple):

@@ -11,8 +11,9 @@ from doctor.cmake.cache import FILE_NAME, Cache, Entry, parse_cache
 from doctor.cmake.driven import pip_removed_inputs
 from doctor.cmake.outcome import is_up_to_date
 from doctor.cmake.trace import Trace
-from doctor.command import make_fix, on_path, wheel_cmake
-from doctor.errors import DoctorError
+from doctor.fix.command import make_fix, on_path, wheel_cmake
+from doctor.model.errors import DoctorError
+from doctor.model.report import Edit, Fix
 from doctor.reading import read_optional
 from doctor.replay import downloads
 from doctor.replay.clock import Clock
@@ -20,7 +21,6 @@ from doctor.replay.sandbox.base import Finished, Sandbox
 from doctor.replay.sandbox.choose import open_sandboxes
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.sources import Sources
-from doctor.report import Edit, Fix
 from probes.versions import version_key
 
 _FIRST_WITH_JSON_TRACE = (3, 17)

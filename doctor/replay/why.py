@@ -1,13 +1,15 @@
 """The chain behind one flag: from the build as it is, then with the options that stand in the way changed."""
 
-from doctor import shell
-from doctor.case import Case, open_case
 from doctor.cmake.cache import is_boolean, is_true
-from doctor.command import arguments, make_fix
-from doctor.diagnosis import examine
-from doctor.drivers.form import with_drivers_evidence
-from doctor.errors import DoctorError
-from doctor.features import LABELS
+from doctor.diagnosis.examine import examine
+from doctor.facts.case import Case, open_case
+from doctor.fix import shell
+from doctor.fix.command import arguments, make_fix
+from doctor.fix.frontends.form import with_drivers_evidence
+from doctor.model.errors import DoctorError
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Report, Severity
+from doctor.model.request import Request
 from doctor.replay.chain import Answer, Chain, chain, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import flag_for, suggestions, switches_of
@@ -17,8 +19,6 @@ from doctor.replay.slicing.errors import NO_NETWORK, explain_errors, needs_netwo
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, Verdict, judge
-from doctor.report import Edit, Report, Severity
-from doctor.request import Request
 
 
 def _goals(case: Case, text: str) -> list[Goal]:

@@ -1,10 +1,10 @@
 """What to install, and how."""
 
-from doctor.case import Case
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.model.features import LABELS
 from doctor.plan.fault import Fault
 from doctor.projects.profile import Versions
-from doctor.rules.target_advice import install_for_target
+from doctor.rules.cross_advice import install_for_target
 from probes import releases
 from probes.model import Library, Toolkit
 from probes.versions import version_key
@@ -40,7 +40,7 @@ def _ways(case: Case, conda: str, pip: str | None, apt: str | None) -> str:
 def module_first(case: Case, component: str) -> str:
     if not case.env.get("MODULEPATH"):
         return ""
-    from doctor.drivers.modules import module_to_try
+    from doctor.fix.frontends.modules import module_to_try
 
     return module_to_try(case, component)
 

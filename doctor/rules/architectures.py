@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.model.report import Evidence
 from doctor.plan.architectures import generated_flags, planned_architectures, replacement, setting_decides
-from doctor.plan.target import Target
+from doctor.plan.planning import Target
 from doctor.projects.architectures import Architectures, CMakeList, numbers
-from doctor.report import Evidence
 from doctor.rules.problem import Problem
 from probes import releases
 

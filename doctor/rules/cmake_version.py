@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
-from doctor.case import Case
-from doctor.command import on_path, wheel_cmake
-from doctor.plan.target import Target
-from doctor.report import Edit, Evidence
+from doctor.facts.case import Case
+from doctor.fix.command import on_path, wheel_cmake
+from doctor.model.report import Edit, Evidence
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
 from probes.versions import version_key
 

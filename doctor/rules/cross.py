@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
-from doctor.case import Case
 from doctor.cmake.cache import same_value
 from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.toolchain import Assignment, compiled_for
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.model.report import Edit, Evidence
+from doctor.plan.planning import Target
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
-from doctor.report import Edit, Evidence
 from doctor.rules.problem import Problem
 
 _HOST_COMPILER = "CMAKE_CUDA_HOST_COMPILER"

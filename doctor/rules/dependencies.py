@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.model.report import Edit
+from doctor.plan.planning import Target
 from doctor.projects.profile import Dependency
-from doctor.report import Edit
 from doctor.rules.problem import Problem
 from probes.files import sysroot
 

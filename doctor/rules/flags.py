@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.cache import same_value
-from doctor.features import LABELS
-from doctor.plan.target import Target
-from doctor.report import Edit
+from doctor.facts.case import Case
+from doctor.facts.intent.model import Ask
+from doctor.facts.searches import closed_switches, result_entries
+from doctor.model.features import LABELS
+from doctor.model.report import Edit
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
-from doctor.searches import closed_switches, result_entries
-from doctor.wishes.model import Ask
 
 
 def _ask_cmake(case: Case, flag: str) -> str:

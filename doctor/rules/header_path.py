@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.installs import same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import same_place
+from doctor.model.report import Evidence
 from doctor.plan.library import unknown_library
-from doctor.plan.target import Target
+from doctor.plan.planning import Target
 from doctor.plan.toolkit_edits import add_to_list
-from doctor.report import Evidence
 from doctor.rules.problem import Problem
 
 _INCLUDE_LISTS = ("CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES", "CMAKE_CUDA_STANDARD_INCLUDE_DIRECTORIES")

@@ -3,15 +3,15 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.command import placeholder
+from doctor.facts.case import Case
+from doctor.facts.searches import COMPILER
+from doctor.fix.command import placeholder
+from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
-from doctor.plan.target import Target
+from doctor.plan.planning import Target
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
-from doctor.report import Edit, Evidence
 from doctor.rules.problem import Problem
-from doctor.searches import COMPILER
 
 
 def host_compiler(case: Case, target: Target) -> Iterator[Problem]:

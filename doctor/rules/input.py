@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.build import is_build_tree
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.model.report import Evidence
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
 
 _DAMAGE = {

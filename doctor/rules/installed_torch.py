@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.installs import same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import same_place
+from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import cpu_fault
-from doctor.plan.target import Target
+from doctor.plan.planning import Target
 from doctor.plan.torch_faults import named_torch, other_major
 from doctor.projects.torch_consumer import installed_torches, lacks_torch
-from doctor.report import Edit, Evidence
 from doctor.rules import advice
 from doctor.rules.problem import Problem
 from probes.torches import CONFIG_DIR, Torch, find_torches, torch_of

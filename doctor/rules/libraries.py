@@ -4,20 +4,20 @@ import os
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.generated import listfiles_read
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.facts.intent.hints import hint_entries
+from doctor.facts.searches import closed_switches, result_entries, uses_bundled
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
 from doctor.plan.library import LibraryChoice, unknown_library
 from doctor.plan.library_edits import library_edits
 from doctor.plan.library_faults import has_link_name
-from doctor.plan.target import Target
+from doctor.plan.planning import Target
 from doctor.reading import read_optional
-from doctor.report import Edit, Evidence
 from doctor.rules import advice
 from doctor.rules.problem import THEN_CONFIGURE, Problem
-from doctor.searches import closed_switches, result_entries, uses_bundled
-from doctor.wishes.hints import hint_entries
 
 
 def _hints_in_vain(case: Case, feature: str, choice: LibraryChoice) -> Iterator[Evidence]:

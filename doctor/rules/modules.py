@@ -3,21 +3,21 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.compilers import detected_compiler
-from doctor.command import on_path
-from doctor.drivers.modules import load_command, provider, unloaded_providers
-from doctor.installs import same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import same_place
+from doctor.fix.command import on_path
+from doctor.fix.frontends.modules import load_command, provider, unloaded_providers
+from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import Fault
 from doctor.plan.host_compiler import refusal
 from doctor.plan.library import choose_library
 from doctor.plan.library_edits import library_edits
 from doctor.plan.library_faults import unfit as unfit_library
-from doctor.plan.target import Target
+from doctor.plan.planning import Target
 from doctor.plan.toolkit import ToolkitChoice
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
 from doctor.plan.toolkit_faults import unfit
-from doctor.report import Edit, Evidence
 from doctor.rules import advice, architectures, host_compiler, libraries, toolkit
 from doctor.rules.problem import Problem
 from probes.compilers import identify

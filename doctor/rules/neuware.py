@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.installs import same_place
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.facts.installs import same_place
+from doctor.model.report import Evidence
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
 from probes.files import sysroot
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.facts.searches import NVCC_FLAG_ENTRIES
+from doctor.model.report import Edit
 from doctor.plan.architectures import ARCHITECTURE_OPTION, mentioned
-from doctor.plan.target import Target
-from doctor.report import Edit
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
-from doctor.searches import NVCC_FLAG_ENTRIES
 from probes import releases
 
 

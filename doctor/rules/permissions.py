@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from doctor import shell
-from doctor.case import Case
-from doctor.report import Evidence, Severity
+from doctor.facts.case import Case
+from doctor.fix import shell
+from doctor.model.report import Evidence, Severity
 from doctor.rules.problem import Problem
 
 

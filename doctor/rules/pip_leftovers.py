@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from doctor.case import Case
 from doctor.cmake.cache import is_boolean, same_value
-from doctor.command import placeholder
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.facts.searches import COMPILER, FIND_TOOLKIT_RESULTS, closed_switches, last_toolkit_status
+from doctor.fix.command import placeholder
+from doctor.model.features import LABELS
+from doctor.model.report import Edit
 from doctor.plan.library import best_installed, unknown_library
-from doctor.plan.target import Target
+from doctor.plan.planning import Target
 from doctor.plan.toolkit import unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
 from doctor.plan.toolkit_faults import unfit
 from doctor.projects.architectures import Architectures
 from doctor.projects.profile import LibrarySearch
-from doctor.report import Edit
 from doctor.rules import advice
 from doctor.rules.problem import Problem
-from doctor.searches import COMPILER, FIND_TOOLKIT_RESULTS, closed_switches, last_toolkit_status
 from probes.model import Toolkit
 from probes.versions import version_key
 

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.presets.match import agrees
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.facts.searches import was_forced_off
+from doctor.model.report import Evidence
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
-from doctor.searches import was_forced_off
 
 
 def _matters(case: Case, name: str) -> bool:

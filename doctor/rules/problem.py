@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from doctor.report import Edit, Evidence, Severity
+from doctor.model.report import Edit, Evidence, Severity
 
 THEN_CONFIGURE = "; then ask again, or configure with"
 """Ends the help of a blocked problem, and leads to its arguments."""

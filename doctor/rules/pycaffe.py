@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.cache import is_true
 from doctor.cmake.generated import read_target
+from doctor.facts.case import Case
+from doctor.model.report import Edit, Evidence
+from doctor.plan.planning import Target
 from doctor.plan.python import INCLUDE, LIBRARY, CachedPython, cached_python, python_edits, replacements
-from doctor.plan.target import Target
 from doctor.projects.profile import PythonUse
-from doctor.report import Edit, Evidence
 from doctor.rules.problem import Problem
 from doctor.rules.python import disagreement, has_bindings, install_headers, install_modules, the_one_to_use
 from probes.cpus import MULTIARCH

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from doctor import shell
-from doctor.case import Case
 from doctor.cmake.cache import is_true
+from doctor.facts.case import Case
+from doctor.fix import shell
+from doctor.model.report import Evidence
+from doctor.plan.planning import Target
 from doctor.plan.python import (
     INCLUDE,
     LIBRARY,
@@ -15,9 +17,7 @@ from doctor.plan.python import (
     replacements,
     uses_find_python,
 )
-from doctor.plan.target import Target
 from doctor.projects.profile import PythonUse
-from doctor.report import Evidence
 from doctor.rules.problem import Problem
 from probes.pythons import Python, find_pythons, lacks_module
 from probes.versions import version_key

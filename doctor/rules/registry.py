@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from doctor.case import Case
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.plan.planning import Target
 from doctor.rules import (
     architectures,
     cmake_version,

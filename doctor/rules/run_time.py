@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.features import LABELS
-from doctor.installs import same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import same_place
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Evidence
 from doctor.plan.library_faults import has_link_name
-from doctor.plan.target import Target
-from doctor.report import Edit, Evidence
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
 from probes import releases
 from probes.versions import version_key

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.cache import is_true
 from doctor.cmake.driven import pip_removed_inputs
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
 
 

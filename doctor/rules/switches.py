@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.cache import same_value
-from doctor.features import LABELS
-from doctor.plan.target import Target, is_available
+from doctor.facts.case import Case
+from doctor.facts.intent.model import clear_typos
+from doctor.facts.searches import closed_switches, own_search_failed, was_forced_off
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Evidence
+from doctor.plan.planning import Target, is_available
 from doctor.projects.profile import Switch
-from doctor.report import Edit, Evidence
 from doctor.rules.problem import Problem
-from doctor.searches import closed_switches, own_search_failed, was_forced_off
-from doctor.wishes.model import clear_typos
 
 _SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.facts.searches import closed_switches
+from doctor.model.report import Edit
+from doctor.plan.planning import Target
 from doctor.plan.toolkit import ToolkitChoice, unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
-from doctor.report import Edit
 from doctor.rules import advice
 from doctor.rules.problem import THEN_CONFIGURE, Problem
-from doctor.searches import closed_switches
 
 _ABOUT_THE_ENTRIES = ("path-missing", "toolkit-not-found", "toolkits-mixed")
 

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from doctor.case import Case
-from doctor.features import LABELS
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.model.features import LABELS
+from doctor.model.report import Evidence
+from doctor.plan.planning import Target
 from doctor.rules.problem import Problem
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from doctor import diagnose
 from doctor.cmake.cache import is_true, parse_cache
-from doctor.command import wheel_cmake
+from doctor.facts.intent.files import make_assignments
+from doctor.fix.command import wheel_cmake
 from doctor.reading import decode
-from doctor.wishes.files import make_assignments
 from tests.support.workstation import REPOSITORY, ids, states
 
 RECORDED = REPOSITORY / "fixtures/recorded"

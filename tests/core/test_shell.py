@@ -9,7 +9,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from doctor.shell import command_line, command_lines, quote
+from doctor.fix.shell import command_line, command_lines, quote
 
 ECHO = [sys.executable, "-S", "-c", "import json, os, sys; print(json.dumps([os.environ['V'], *sys.argv[1:]]))"]
 hostile = st.text(" '\"\\$`!*?~#;&|<>(){}[]%^=,.:@-\t\n\x1b\x9b\u202e\u2019\u201caé中", min_size=1, max_size=10)

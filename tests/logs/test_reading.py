@@ -5,9 +5,9 @@ import tracemalloc
 
 import pytest
 
-from doctor.errors import DoctorError
 from doctor.logs import reader
 from doctor.logs.explain import explain
+from doctor.model.errors import DoctorError
 
 LOG = """\
 -- The CUDA compiler identification is NVIDIA 12.4.131

@@ -6,7 +6,7 @@ import pytest
 
 from doctor.cmake.listfile import parse_listfile
 from doctor.cmake.outline import Outline
-from doctor.command import wheel_cmake
+from doctor.fix.command import wheel_cmake
 
 PIECES = [
     *(" ", " ", " ", "\n", "\t", "\r\n", "a", "b1", "=", ";", "[", "]", "[[", "]]", "[=[", "]=]", '"', '"', "(", ")"),

@@ -9,7 +9,7 @@ import pytest
 
 from doctor.cmake.locate import locate
 from doctor.cmake.trace import Trace
-from doctor.command import make_fix
+from doctor.fix.command import make_fix
 from doctor.replay.clock import Clock
 from doctor.replay.session import open_replay
 from doctor.replay.slicing.slicer import Slicer

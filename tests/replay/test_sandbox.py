@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from doctor.cmake.locate import locate
-from doctor.command import make_fix
+from doctor.fix.command import make_fix
 from doctor.replay.clock import Clock
 from doctor.replay.session import open_replay
 from tests.replay.bench import says, wait_until

@@ -10,7 +10,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from doctor.command import wheel_cmake
+from doctor.fix.command import wheel_cmake
 from tests.support.installs import link
 
 REPOSITORY = Path(__file__).resolve().parents[2]

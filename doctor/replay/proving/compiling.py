@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from doctor.cmake.build import Build
 from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.generated import linked_library
-from doctor.features import LABELS
+from doctor.model.features import LABELS
 from doctor.reading import read_optional
 from doctor.replay.proving.targets import Target, split
 

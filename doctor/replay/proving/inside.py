@@ -4,14 +4,14 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 
-from doctor.case import Case, open_case
 from doctor.cmake.compilers import detected_compiler
-from doctor.command import own_cmake
-from doctor.diagnosis import examine
+from doctor.diagnosis.examine import examine
+from doctor.facts.case import Case, open_case
+from doctor.fix.command import own_cmake
+from doctor.model.request import Request
 from doctor.render.json import finding_json
 from doctor.replay.proving.compiling import Check, Prover
 from doctor.replay.proving.targets import read_targets
-from doctor.request import Request
 
 
 def _checks(case: Case, features: Sequence[str], files: Sequence[str], scratch: str) -> Iterator[Check]:

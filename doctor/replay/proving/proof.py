@@ -5,15 +5,15 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from doctor.case import Case
-from doctor.errors import DoctorError
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.model.errors import DoctorError
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Evidence, Finding, State
 from doctor.replay import downloads
 from doctor.replay.proving.compiling import Check
 from doctor.replay.sandbox.base import Sandbox
 from doctor.replay.sandbox.process import own_function
 from doctor.replay.slicing.run import Run
-from doctor.report import Edit, Evidence, Finding, State
 
 
 class Proof(NamedTuple):

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.reading import decode
 from doctor.replay.clock import Clock
 from doctor.replay.sandbox.process import Barrier, CannotRun, Job, last_line, own_function, run_bounded

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 from doctor.replay.clock import Clock
 from doctor.replay.sandbox.base import Sandbox, allows_programs, checkout_of, is_inside, no_room, remove_tree
 from doctor.replay.sandbox.copying import CopyingSandbox

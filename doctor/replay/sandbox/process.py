@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Literal, NamedTuple
 
 import doctor
-from doctor.errors import DoctorError
+from doctor.model.errors import DoctorError
 
 Barrier = Literal["landlock", "read-only", ""]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from doctor.cmake.cache import Cache
-from doctor.report import Edit
+from doctor.model.report import Edit
 
 _ENTRY = re.compile(r"(?i)(?:CUDA|GPU|NVCC|SM)\w*(?:ARCH|COMPUTE|CAPABILIT|GENCODE)")
 _NUMBER = re.compile(r"(?<![\d.])(\d{1,2})(\.?)(\d)(?![\d.])")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from doctor.case import Case
+from doctor.facts.case import Case
 from doctor.replay.slicing.cause import Search
 from probes.elf import read_elf
 

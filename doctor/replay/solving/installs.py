@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from doctor.case import Case
 from doctor.cmake.build import Build
 from doctor.cmake.outputs import FINDS
-from doctor.features import LABELS
-from doctor.installs import named_toolkit, same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import named_toolkit, same_place
+from doctor.facts.searches import COMPILER
+from doctor.model.features import LABELS
+from doctor.model.report import Edit
 from doctor.plan.architectures import replacement
 from doctor.plan.library import best_installed
 from doctor.plan.toolkit import choose_toolkit
@@ -25,8 +27,6 @@ from doctor.replay.slicing.searches import read_search, sought
 from doctor.replay.solving.architectures import architecture_edits
 from doctor.replay.solving.files import fits_target, prefixes, result_in
 from doctor.replay.solving.move import EXACT, MAKESHIFT, SWITCH_ON, Move
-from doctor.report import Edit
-from doctor.searches import COMPILER
 from probes import releases
 from probes.model import Library, Toolkit
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from doctor.report import Edit
+from doctor.model.report import Edit
 
 REQUIRED, EXACT, SWITCH_ON, MAKESHIFT, SWITCH_OFF, GIVE_UP = range(6)
 """How far a move is from what the user had in mind."""

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from doctor.cmake.cache import is_boolean, is_true
-from doctor.features import LABELS
+from doctor.model.features import LABELS
+from doctor.model.report import Edit
 from doctor.replay.slicing.cause import Cause, Lead, Plan, Search, plans
 from doctor.replay.slicing.names import library_in
 from doctor.replay.solving.installs import Installs
 from doctor.replay.solving.move import GIVE_UP, SWITCH_OFF, SWITCH_ON, Move
-from doctor.report import Edit
 
 _MOST_CHOICES = 3
 _EVADES_A_CHECK = re.compile(r"SKIP|IGNORE|FORCE|ALLOW|UNSUPPORTED|UNSAFE|NO_\w*CHECK|DISABLE_\w*CHECK")

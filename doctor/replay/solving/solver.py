@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.model.report import Edit
 from doctor.replay.chain import given
 from doctor.replay.clock import OutOfTime
 from doctor.replay.session import Replay
 from doctor.replay.slicing.cause import Cause, for_reading, walk
 from doctor.replay.solving.move import REQUIRED
 from doctor.replay.solving.trial import Attempt, Trial, try_out
-from doctor.report import Edit
 
 MOST_CONFIGURES = 14
 _MOST_PRUNING = 8

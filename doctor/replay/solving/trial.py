@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from doctor.case import Case
 from doctor.cmake.cache import is_true
-from doctor.command import make_fix, merge
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.fix.command import make_fix, merge
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Finding, Fix
 from doctor.replay.goals import flag_for, flag_meant, suggestions, switches_of
 from doctor.replay.proving.proof import Proof, prove
 from doctor.replay.session import Replay
@@ -17,7 +18,6 @@ from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, is_known, judge, renaming_of
 from doctor.replay.solving.move import REQUIRED, SWITCH_ON, Move
 from doctor.replay.solving.remedies import Mover
-from doctor.report import Edit, Finding, Fix
 
 _MOST_REMEDIES = 4
 

@@ -1,0 +1,1 @@
+"""Runs the rules, groups their findings, and makes the table."""

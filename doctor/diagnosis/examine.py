@@ -1,0 +1,76 @@
+"""The plain diagnosis: facts, the target, the rules, and one command."""
+
+from collections.abc import Mapping, Sequence
+
+from doctor.diagnosis.feature_table import feature_table
+from doctor.diagnosis.folding import findings
+from doctor.diagnosis.unwanted import unwanted_features
+from doctor.facts.case import Case, open_case
+from doctor.facts.searches import was_forced_off
+from doctor.facts.state import effective_states
+from doctor.fix.command import make_fix
+from doctor.fix.frontends.form import in_drivers_form, with_drivers_evidence
+from doctor.model.report import Fix, Project, Report, State
+from doctor.model.request import Request
+from doctor.plan.planning import Target, aim
+from doctor.rules.problem import Problem
+from doctor.rules.registry import check
+
+_CURED_BY_A_PLAIN_RUN = ("not-configured", "build-stale", "toolkit-not-found", "toolkit-stale")
+NEVER_REACHED = "No configure has run to its end here: `cmake-doctor fix --verify` shows whether more is in the way."
+
+
+def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
+    """One command for all the errors, or none."""
+    errors = [problem for problem in problems if problem.severity == "error"]
+    if not errors or any(problem.blocked for problem in problems):
+        return None
+    cmake = next((error.cmake for error in errors if error.cmake), None)
+    edits = [edit for error in errors for edit in error.edits]
+    if not edits and not cmake and not any(error.id in _CURED_BY_A_PLAIN_RUN for error in errors):
+        return None
+    fix = make_fix(case.build, edits, case.env, cmake)
+    if (
+        case.build.local
+        and case.outcome in ("failed", "never-run")
+        and case.cache.value("CMAKE_NUMBER_OF_MAKEFILES", "1") == "1"
+    ):
+        fix = fix._replace(notes=(NEVER_REACHED,))
+    return in_drivers_form(case, fix)
+
+
+def _target(case: Case, states: Mapping[str, State]) -> Target:
+    """What is wanted; and where CUDA comes back, what was forced off with it, so long as that can be had."""
+    target = aim(case, states, frozenset(case.wishes.features))
+    if not (case.build.local and "cuda" in target.wanted and states["cuda"] == "off"):
+        return target
+    for feature in case.profile.features:
+        if feature not in target.wanted and was_forced_off(case.cache, case.profile, feature):
+            wider = aim(case, states, target.wanted | {feature})
+            needs_more = any(states[name] == "off" for name in wider.wanted - target.wanted - {feature})
+            if not needs_more and not any(one.blocked for one in check(case, wider)):
+                target = wider
+    return target
+
+
+def examine(case: Case) -> Report:
+    states = effective_states(case)
+    target = _target(case, states)
+    problems = check(case, target)
+    fix = _command(case, problems)
+    problems += unwanted_features(case, target, problems)
+    build, profile = case.build, case.profile
+    return Report(
+        Project(profile.id, profile.name, profile.version),
+        build.local,
+        feature_table(case, states),
+        with_drivers_evidence(case, findings(problems, profile, has_command=fix is not None)),
+        fix,
+        build.build_dir,
+        build.cmake_version,
+        case.request.shell or ("powershell" if build.system == "windows" else "sh"),
+    )
+
+
+def diagnose(request: Request) -> Report:
+    return examine(open_case(request))

@@ -1,0 +1,41 @@
+"""The table at the top of a report."""
+
+from doctor.facts.case import Case
+from doctor.facts.installs import named_library, named_toolkit
+from doctor.facts.searches import closed_switches, own_search_failed, uses_bundled
+from doctor.model.features import ALWAYS_REPORTED, LABELS
+from doctor.model.report import FeatureState, State
+
+
+def _why_off(case: Case, feature: str, states: dict[str, State]) -> str:
+    cache, spec = case.cache, case.profile.features[feature]
+    if case.outcome == "never-run":
+        return ""
+    if spec.absent or case.build.system not in spec.systems:
+        return "not in this version" if spec.absent else "not on this system"
+    if closed := [switch for switch in closed_switches(cache, case.profile, feature) if switch.name in cache]:
+        return f"{closed[0].name}={cache.value(closed[0].name)}"
+    if parents := [LABELS[parent] for parent in spec.needs if states[parent] == "off"]:
+        return f"needs {parents[0]}" if case.profile.known or spec.switches else ""
+    return "not found" if own_search_failed(cache, case.profile, feature) else ""
+
+
+def _install(case: Case, feature: str) -> tuple[str | None, str]:
+    search = case.profile.features[feature].search
+    if search and uses_bundled(case.cache, search):
+        return None, "bundled"
+    install = named_toolkit(case) if feature == "cuda" else search and named_library(case, feature, search)
+    return (install.version, install.prefix) if install else (None, "")
+
+
+def feature_table(case: Case, states: dict[str, State]) -> dict[str, FeatureState]:
+    table = {}
+    for feature in dict.fromkeys((*ALWAYS_REPORTED, *states)):
+        spec, state = case.profile.features[feature], states[feature]
+        unasked = feature not in case.profile.with_parents(set(case.wishes.features)) and feature not in ALWAYS_REPORTED
+        if unasked and (spec.absent or (feature in ("mlu", "cncl") and state == "off")):
+            continue
+        flag = spec.switches[0].name if spec.switches else None
+        version, detail = (None, _why_off(case, feature, states)) if state == "off" else _install(case, feature)
+        table[feature] = FeatureState(state, flag, version, detail)
+    return table

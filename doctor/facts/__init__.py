@@ -1,0 +1,1 @@
+"""One build on one machine, read on demand."""

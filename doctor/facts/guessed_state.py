@@ -1,0 +1,60 @@
+"""What a project without a profile really builds. A flag that is ON proves little: a plain variable may hide it."""
+
+import re
+from collections.abc import Mapping
+
+from doctor.cmake.generated import linked_library
+from doctor.facts.case import Case
+from doctor.facts.searches import Status, closed_switches, last_toolkit_status, library_status
+from doctor.model.report import State
+
+
+def _is_built_in(case: Case, feature: str) -> bool:
+    if case.outcome not in ("generated", "unknown"):
+        return False
+    if feature == "cuda" and case.generated and case.generated.compiles_cuda:
+        return True
+    links = [entry.value for entry in case.cache if entry.name.endswith("_LIB_DEPENDS")]
+    text = ";".join([*links, case.generated.linking if case.generated else ""])
+    return any(linked_library(text, name) for name in (("cudart", "cublas") if feature == "cuda" else (feature,)))
+
+
+def _search_status(case: Case, feature: str) -> Status:
+    if feature == "cuda":
+        return last_toolkit_status(case.cache, case.profile.toolkit)
+    search = case.profile.features[feature].search
+    return library_status(case.cache, search) if search else "unsearched"
+
+
+def _beside_libtorch(case: Case, feature: str) -> State:
+    """A prebuilt libtorch brings its own libraries; only its searches show."""
+    if _search_status(case, feature) == "found":
+        return "on"
+    return "off" if feature == "cuda" and case.cache.whole and case.outcome != "failed" else "unknown"
+
+
+def _by_flags_and_searches(case: Case, feature: str) -> State:
+    cache, spec, generated = case.cache, case.profile.features[feature], case.generated
+    status = _search_status(case, feature)
+    defined = bool(generated and re.search(rf"(?i)-D\w*{feature}(?!\w|=0)", generated.compiling))
+    mentioned = any(feature in entry.name.lower() for entry in cache if not entry.undeclared)
+    if cache.whole and not mentioned and case.outcome != "failed":
+        return "unknown" if defined else "off"
+    # A library that is opened at run time needs only its header.
+    if status == "missing" and not (spec.search and cache.found(spec.search.include)):
+        return "off"
+    has_option = any(cache.declares(switch.name) for switch in spec.switches)
+    if has_option and closed_switches(cache, case.profile, feature):
+        # Without generated files, results of a search may be of a run under a deprecated flag.
+        return "off" if generated or status != "found" else "unknown"
+    if generated and not defined:
+        return "off" if status == "unsearched" else "unknown"
+    return "on" if status == "found" and (defined or (has_option and case.outcome == "unknown")) else "unknown"
+
+
+def guessed_state(case: Case, feature: str, states: Mapping[str, State]) -> State:
+    if _is_built_in(case, feature):
+        return "on"
+    if case.outcome == "never-run" or states.get("cuda") == "off":
+        return "off"
+    return _beside_libtorch(case, feature) if "Torch_DIR" in case.cache else _by_flags_and_searches(case, feature)

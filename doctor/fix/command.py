@@ -1,0 +1,72 @@
+"""From cache edits to the cmake command that makes them."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+
+from doctor.cmake.build import Build
+from doctor.model.report import Edit, Fix
+from probes.versions import version_key
+
+
+def placeholder(name: str) -> str:
+    """A marked place for something that only the owner of another machine knows."""
+    return f"<{name}>"
+
+
+def on_path(program: str, env: Mapping[str, str]) -> str | None:
+    names = (program, program + ".exe") if os.name == "nt" else (program,)
+    paths = (os.path.join(entry, name) for entry in env.get("PATH", "").split(os.pathsep) if entry for name in names)
+    return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
+def wheel_cmake() -> str | None:
+    """The CMake of the [cmake] extra, where it is installed."""
+    from importlib.util import find_spec
+
+    spec = find_spec("cmake")
+    directory = os.path.join(os.path.dirname(spec.origin), "data", "bin") if spec and spec.origin else ""
+    return on_path("cmake", {"PATH": directory})
+
+
+def own_cmake(build: Build, env: Mapping[str, str]) -> str | None:
+    """The CMake that configured a local build, or the best stand-in when that is gone."""
+    recorded = build.cache.value("CMAKE_COMMAND")
+    return recorded if os.path.isfile(recorded) else on_path("cmake", env) or wheel_cmake()
+
+
+def _as_typed(cmake: str, env: Mapping[str, str]) -> str:
+    """Plain `cmake` where PATH leads to this one, if only through a wheel's launcher."""
+    first = on_path("cmake", env)
+    if first is None:
+        return cmake
+    wheel = re.fullmatch(r"(.*)/lib\w*/python[\d.]+/(?:site|dist)-packages/cmake/data/bin/cmake", cmake)
+    same = os.path.realpath(first) == os.path.realpath(f"{wheel[1]}/bin/cmake" if wheel else cmake)
+    return "cmake" if same else cmake
+
+
+def merge(edits: Iterable[Edit]) -> tuple[Edit, ...]:
+    """Each name once, the last edit winning, and every -U before the -D that it would otherwise undo."""
+    latest = {(edit.name, edit.in_environment): edit for edit in edits}.values()
+    cleared = [edit for edit in latest if edit.value is None]
+    distinct = [e for e in cleared if not any(o is not e and fnmatchcase(e.name, o.name) for o in cleared)]
+    return (*distinct, *(edit for edit in latest if edit.value is not None))
+
+
+def arguments(edits: Iterable[Edit]) -> tuple[str, ...]:
+    return tuple(edit.argument for edit in merge(edits) if not edit.in_environment)
+
+
+def make_fix(build: Build, edits: Iterable[Edit], env: Mapping[str, str], cmake: str | None = None) -> Fix:
+    """`cmake` replaces the build's own."""
+    edits = merge(edits)
+    program = _as_typed(cmake or own_cmake(build, env) or "cmake", env) if build.local else "cmake"
+    source, directory = build.source_dir or placeholder("SOURCE_DIR"), build.build_dir or placeholder("BUILD_DIR")
+    if cmake is None and build.cmake_version and version_key(build.cmake_version) < (3, 13):
+        argv = (program, *arguments(edits), directory)  # -S and -B are newer.
+    else:
+        argv = (program, "-S", source, "-B", directory, *arguments(edits))
+    variables = {edit.name: edit.value or "" for edit in edits if edit.in_environment}
+    marked = () if build.local else re.findall(r"<[A-Z_]+>", " ".join(argv))
+    return Fix(argv, variables, tuple(dict.fromkeys(marked)), edits=edits)

@@ -1,0 +1,101 @@
+"""Commands as text that a shell reads back as the same words, and that is safe to show on a terminal."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from doctor.model.report import Shell
+
+_WIDTH = 78
+
+
+def _runs(word: str) -> list[tuple[bool, str]]:
+    return [(printable, "".join(run)) for printable, run in groupby(word, str.isprintable)]
+
+
+def _quote_sh(word: str) -> str:
+    if re.fullmatch(r"[\w@%+:,./-][\w@%+=:,./-]*", word, re.ASCII):
+        return word
+    parts = []
+    for printable, run in _runs(word):
+        if printable:
+            parts.append("'" + run.replace("'", "'\\''") + "'")
+            continue
+        # $'...' is not in every sh, and $(...) drops a final newline.
+        for character in run:
+            octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
+            parts.append("'\n'" if character == "\n" else f"\"$(printf '{octal}')\"")
+    return "".join(parts) or "''"
+
+
+def _quote_powershell(word: str, always: bool = False) -> str:
+    # PowerShell splits a bare -Dname=value at a dot or a colon.
+    if not always and re.fullmatch(r"-[\w=]+|[A-Za-z][\w:./\\-]*", word, re.ASCII):
+        return word
+    if word.isprintable() and not re.search('[$`"\u201c-\u201e]', word):
+        return f'"{word}"'  # cmd reads this form too.
+    parts = [
+        "'" + re.sub("(['\u2018-\u201b])", r"\1\1", run) + "'"
+        if printable
+        else "+".join(f"[char]::ConvertFromUtf32({ord(character)})" for character in run)
+        for printable, run in _runs(word)
+    ]
+    return parts[0] if word.isprintable() else "(''+" + "+".join(parts) + ")"
+
+
+def _escape_cmd(text: str) -> str:
+    # cmd has no way to write a control character.
+    return re.sub(r'([()%!^"<>&|])', r"^\1", "".join(run if ok else "?" for ok, run in _runs(text)))
+
+
+def _quote_cmd(word: str) -> str:
+    if re.fullmatch(r"[\w=:./\\+-]+", word, re.ASCII):
+        return word
+    quoted = '"' + re.sub(r'(\\*)("|\Z)', lambda end: end[1] * 2 + ('\\"' if end[2] else ""), word) + '"'
+    # Quotes do not stop %name%, and an inner quote would end them.
+    return _escape_cmd(quoted) if re.search('[%!"]', word) or not word.isprintable() else quoted
+
+
+def quote(word: str, shell: Shell = "sh") -> str:
+    if shell == "powershell":
+        return _quote_powershell(word)
+    return _quote_cmd(word) if shell == "cmd" else _quote_sh(word)
+
+
+def join(words: Sequence[str], shell: Shell = "sh") -> str:
+    return " ".join(quote(word, shell) for word in words)
+
+
+def _words(argv: Sequence[str], env: Mapping[str, str], shell: Shell) -> list[str]:
+    words = [quote(word, shell) for word in argv]
+    if shell == "powershell":
+        call = [] if words[0] == argv[0] else ["&"]
+        return [f"$env:{name}={_quote_powershell(value, always=True)};" for name, value in env.items()] + call + words
+    if shell == "cmd":
+        return [f"set {name}={_escape_cmd(value)}&&" for name, value in env.items()] + words
+    if "=" in words[0] and words[0] == argv[0]:
+        words[0] = f"'{argv[0]}'"
+    return [f"{name}={_quote_sh(value)}" for name, value in env.items()] + words
+
+
+def command_line(argv: Sequence[str], env: Mapping[str, str], shell: Shell = "sh") -> str:
+    return " ".join(_words(argv, env, shell))
+
+
+def continued(words: Sequence[str], width: int, indent: str) -> list[str]:
+    """Quoted words over as many lines as they need, each but the last ending in sh's backslash."""
+    lines: list[str] = []
+    remaining = iter(words)
+    for word in remaining:
+        group = f"{word} {next(remaining, '')}".rstrip() if word in ("-S", "-B") else word
+        if lines and len(lines[-1]) + len(group) < width - 2:
+            lines[-1] += " " + group
+        else:
+            lines.append(indent + group if lines else group)
+    return [line + " \\" for line in lines[:-1]] + lines[-1:]
+
+
+def command_lines(argv: Sequence[str], env: Mapping[str, str], shell: Shell = "sh") -> list[str]:
+    """The command over several lines for sh. The two Windows shells continue lines differently, so they get one."""
+    return continued(_words(argv, env, shell), _WIDTH, "  ") if shell == "sh" else [command_line(argv, env, shell)]
