@@ -1,4 +1,4 @@
-"""The plain diagnosis: facts, the target, the rules, and one command."""
+"""The plain diagnosis: facts, the plan, the rules, and one command."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,10 +9,10 @@ from doctor.facts.case import Case, open_case
 from doctor.facts.searches import was_forced_off
 from doctor.facts.state import effective_states
 from doctor.fix.command import make_fix
-from doctor.fix.frontends.form import in_drivers_form, with_drivers_evidence
+from doctor.fix.frontends.form import in_frontend_form, with_frontend_evidence
 from doctor.model.report import Fix, Project, Report, State
 from doctor.model.request import Request
-from doctor.plan.planning import Target, aim
+from doctor.plan.planning import Plan, make_plan
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 
@@ -36,35 +36,35 @@ def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
         and case.cache.value("CMAKE_NUMBER_OF_MAKEFILES", "1") == "1"
     ):
         fix = fix._replace(notes=(NEVER_REACHED,))
-    return in_drivers_form(case, fix)
+    return in_frontend_form(case, fix)
 
 
-def _target(case: Case, states: Mapping[str, State]) -> Target:
+def _plan(case: Case, states: Mapping[str, State]) -> Plan:
     """What is wanted; and where CUDA comes back, what was forced off with it, so long as that can be had."""
-    target = aim(case, states, frozenset(case.wishes.features))
-    if not (case.build.local and "cuda" in target.wanted and states["cuda"] == "off"):
-        return target
+    plan = make_plan(case, states, frozenset(case.wishes.features))
+    if not (case.build.local and "cuda" in plan.wanted and states["cuda"] == "off"):
+        return plan
     for feature in case.profile.features:
-        if feature not in target.wanted and was_forced_off(case.cache, case.profile, feature):
-            wider = aim(case, states, target.wanted | {feature})
-            needs_more = any(states[name] == "off" for name in wider.wanted - target.wanted - {feature})
+        if feature not in plan.wanted and was_forced_off(case.cache, case.profile, feature):
+            wider = make_plan(case, states, plan.wanted | {feature})
+            needs_more = any(states[name] == "off" for name in wider.wanted - plan.wanted - {feature})
             if not needs_more and not any(one.blocked for one in check(case, wider)):
-                target = wider
-    return target
+                plan = wider
+    return plan
 
 
 def examine(case: Case) -> Report:
     states = effective_states(case)
-    target = _target(case, states)
-    problems = check(case, target)
+    plan = _plan(case, states)
+    problems = check(case, plan)
     fix = _command(case, problems)
-    problems += unwanted_features(case, target, problems)
+    problems += unwanted_features(case, plan, problems)
     build, profile = case.build, case.profile
     return Report(
         Project(profile.id, profile.name, profile.version),
         build.local,
         feature_table(case, states),
-        with_drivers_evidence(case, findings(problems, profile, has_command=fix is not None)),
+        with_frontend_evidence(case, findings(problems, profile, has_command=fix is not None)),
         fix,
         build.build_dir,
         build.cmake_version,

@@ -7,19 +7,19 @@ from doctor.facts.intent.hints import hint_entries
 from doctor.facts.searches import closed_switches, is_left_off, was_forced_off
 from doctor.model.features import ALWAYS_REPORTED, LABELS
 from doctor.model.report import Evidence
-from doctor.plan.planning import Target, aim
+from doctor.plan.planning import Plan, make_plan
 from doctor.projects.architectures import JETSONS, numbers
 from doctor.rules.advice import NO_CUDA_ON_MACOS
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 
 
-def _reason(case: Case, target: Target, feature: str, steps: Sequence[Problem]) -> Problem:
+def _reason(case: Case, plan: Plan, feature: str, steps: Sequence[Problem]) -> Problem:
     cache, profile, label = case.cache, case.profile, LABELS[feature]
     spec = profile.features[feature]
     own = spec.switches[0].name if spec.switches else label
     closed = closed_switches(cache, profile, feature)
-    parent = next((name for name in spec.needs if target.states[name] == "off"), None)
+    parent = next((name for name in spec.needs if plan.states[name] == "off"), None)
     if parent and (parent == "cuda" or closed):
         return Problem("feature-off", f"{label} is off: it needs {LABELS[parent]}", severity="note")
     if parent:
@@ -54,8 +54,8 @@ def _pointless(case: Case, feature: str) -> str | None:
     return case.profile.features[feature].absent or None
 
 
-def _with_overrides(case: Case, target: Target, feature: str, problems: Sequence[Problem]) -> Problem:
-    with_it = check(case, aim(case, target.states, target.wanted | {feature}))
+def _with_overrides(case: Case, plan: Plan, feature: str, problems: Sequence[Problem]) -> Problem:
+    with_it = check(case, make_plan(case, plan.states, plan.wanted | {feature}))
     steps = [step for step in with_it if step.severity == "error" and step not in problems]
     settled = {edit for problem in problems if problem.severity == "error" for edit in problem.edits}
     edits = tuple(edit for step in steps for edit in step.edits if edit not in settled)
@@ -68,17 +68,17 @@ def _with_overrides(case: Case, target: Target, feature: str, problems: Sequence
     notes = (
         (f"unless it was patched, {case.profile.name} takes only a {LABELS[feature]} below {below}",) if below else ()
     )
-    return _reason(case, target, feature, steps)._replace(feature=feature, help=help_text, edits=edits, notes=notes)
+    return _reason(case, plan, feature, steps)._replace(feature=feature, help=help_text, edits=edits, notes=notes)
 
 
-def unwanted_features(case: Case, target: Target, problems: Sequence[Problem]) -> Iterator[Problem]:
-    if not case.profile.known or case.outcome in ("never-run", "failed") or "mlu" in target.wanted:
+def unwanted_features(case: Case, plan: Plan, problems: Sequence[Problem]) -> Iterator[Problem]:
+    if not case.profile.known or case.outcome in ("never-run", "failed") or "mlu" in plan.wanted:
         return
     has_errors = any(problem.severity == "error" for problem in problems)
-    no_cuda = target.states["cuda"] == "off"
-    for feature, state in target.states.items():
+    no_cuda = plan.states["cuda"] == "off"
+    for feature, state in plan.states.items():
         spec = case.profile.features[feature]
-        spoken_for = feature in target.wanted or (feature in target.libraries and no_cuda)
+        spoken_for = feature in plan.wanted or (feature in plan.libraries and no_cuda)
         if state != "off" or spoken_for or feature not in (*ALWAYS_REPORTED, "distributed"):
             continue
         if case.build.system not in spec.systems or (
@@ -88,7 +88,7 @@ def unwanted_features(case: Case, target: Target, problems: Sequence[Problem]) -
         if reason := _pointless(case, feature):
             problem = Problem("feature-off", f"{LABELS[feature]} is off", (Evidence(reason),), feature, "note")
         else:
-            problem = _with_overrides(case, target, feature, problems)
+            problem = _with_overrides(case, plan, feature, problems)
         # Beside an error, what is simply off is noise: the table has it.
         if problem.severity == "warning" or not has_errors:
             yield problem

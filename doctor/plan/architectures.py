@@ -6,7 +6,7 @@ import re
 from doctor.cmake.generated import listfiles_read, nvcc_script
 from doctor.facts.case import Case
 from doctor.facts.searches import NVCC_FLAG_ENTRIES
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.projects.architectures import JETSONS, Architectures, TorchList, from_flags
 from doctor.reading import read_optional
 from probes import releases
@@ -34,20 +34,18 @@ def _cards_present(case: Case) -> tuple[int, ...]:
     return tuple(gpu.architecture for gpu in case.machine.gpus if gpu.architecture)
 
 
-def planned_architectures(case: Case, target: Target, cuda: str | None) -> tuple[Architectures, bool]:
+def planned_architectures(case: Case, plan: Plan, cuda: str | None) -> tuple[Architectures, bool]:
     """What nvcc will be asked for, and whether that is certain."""
     setting, cache = case.profile.architectures, case.cache
 
     def value(name: str) -> str:
         from_environment = case.env.get(name, "") if name == "TORCH_CUDA_ARCH_LIST" else ""
-        return target.overrides.get(name) or cache.value(name) or cache.properties.get(name) or from_environment
+        return plan.overrides.get(name) or cache.value(name) or cache.properties.get(name) or from_environment
 
     planned = setting.read(value, cuda)
     # A profile knows what another toolkit will change; for other projects, today's flags are the best guess.
-    unchanged = (
-        target.toolkit and not (target.toolkit.replaces and case.profile.known) and target.states["cuda"] == "on"
-    )
-    if unchanged and not set(setting.entries) & set(target.overrides):
+    unchanged = plan.toolkit and not (plan.toolkit.replaces and case.profile.known) and plan.states["cuda"] == "on"
+    if unchanged and not set(setting.entries) & set(plan.overrides):
         flags = generated_flags(case)[1]
         # What nvcc's own flags add and the toolkit refuses is another rule's to remove.
         refused = mentioned(" ".join(map(cache.value, NVCC_FLAG_ENTRIES))) - {
@@ -65,7 +63,7 @@ def planned_architectures(case: Case, target: Target, cuda: str | None) -> tuple
     if not case.profile.known and not ((entry := cache.get(planned.entry)) and entry.undeclared):
         return Architectures(), False  # CMake's default is there, used or not.
     present = _cards_present(case)
-    if planned.guessed and present and target.states["cuda"] != "on":
+    if planned.guessed and present and plan.states["cuda"] != "on":
         return planned._replace(real=present, detected=True, built_in=False), True
     if planned.guessed and case.outcome == "failed" and value(planned.entry) == "native":
         return planned._replace(invalid="native needs a GPU to look at"), True

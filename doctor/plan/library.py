@@ -115,7 +115,7 @@ def best_installed(
     return best, [(one, fault) for one, fault in judged if fault and one is not best]
 
 
-def _elsewhere(case: Case, feature: str, choice: LibraryChoice) -> LibraryChoice:
+def _on_another_machine(case: Case, feature: str, choice: LibraryChoice) -> LibraryChoice:
     """On another machine, only what the cache names is known."""
     current, search = choice.current, choice.search
     if choice.status == "missing" and current and current.packaging == "wheel" and current.include_dir:
@@ -137,7 +137,7 @@ def choose_library(case: Case, feature: str, search: LibrarySearch, toolkit: Too
     if status == "found" and (fault is None or (fault.tolerable and not case.build.local)):
         return kept
     if not case.build.local:
-        return _elsewhere(case, feature, LibraryChoice(search, status, current, fault, None))
+        return _on_another_machine(case, feature, LibraryChoice(search, status, current, fault, None))
     chosen, passed_over = best_installed(case, feature, search, toolkit)
     compromise = chosen and unfit(case, search, chosen, toolkit)
     if fault and fault.tolerable and (chosen is None or compromise):

@@ -19,7 +19,7 @@ from doctor.plan.toolkit import ToolkitChoice, choose_toolkit
 from probes.model import Toolkit
 
 
-class Target(NamedTuple):
+class Plan(NamedTuple):
     states: Mapping[str, State]
     """As they are now."""
     wanted: frozenset[str]
@@ -113,7 +113,7 @@ def _found_by_chance(choice: LibraryChoice, toolkit: Toolkit | None) -> bool:
     return prefix in ("/usr", "/usr/local") or (toolkit is not None and prefix.startswith(toolkit.prefix))
 
 
-def aim(case: Case, states: Mapping[str, State], features: frozenset[str]) -> Target:
+def make_plan(case: Case, states: Mapping[str, State], features: frozenset[str]) -> Plan:
     profile = case.profile
     wanted = profile.with_parents({name for name in features if is_available(case, name)})
     overrides = _overrides(case, wanted)
@@ -127,7 +127,7 @@ def aim(case: Case, states: Mapping[str, State], features: frozenset[str]) -> Ta
         and "cuda" not in wanted
         and profile.features["cuda"].switches
     ):
-        return Target(states, wanted, overrides, toolkit, {}, frozenset({"cuda"}))
+        return Plan(states, wanted, overrides, toolkit, {}, frozenset({"cuda"}))
     libraries = {}
     for name, spec in profile.features.items():
         search = spec.search
@@ -150,7 +150,7 @@ def aim(case: Case, states: Mapping[str, State], features: frozenset[str]) -> Ta
             libraries[name] = choice
         if action == "give up":
             given_up.add(name)
-    return Target(states, wanted, overrides, toolkit, libraries, frozenset(given_up))
+    return Plan(states, wanted, overrides, toolkit, libraries, frozenset(given_up))
 
 
 def has_bundled_sources(case: Case, feature: str) -> bool:

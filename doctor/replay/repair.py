@@ -9,7 +9,7 @@ from doctor.diagnosis.examine import NEVER_REACHED, examine
 from doctor.facts.case import Case
 from doctor.facts.intent.model import clear_typos
 from doctor.fix.command import make_fix
-from doctor.fix.frontends.form import in_drivers_form
+from doctor.fix.frontends.form import in_frontend_form
 from doctor.model.errors import DoctorError
 from doctor.model.report import Finding, Fix, Report
 from doctor.replay.chain import Chain, chain, given, limited
@@ -97,7 +97,7 @@ def _derived(replay: Replay, case: Case, outcome: Outcome) -> Fix:
     last = outcome.path[-1]
     edits = last.attempt.edits(case)
     notes = dict.fromkeys(move.note for move in last.attempt.moves if move.note and set(move.edits) <= set(edits))
-    fix = in_drivers_form(case, last.attempt.fix(case)._replace(notes=(*notes, *last.remarks)))
+    fix = in_frontend_form(case, last.attempt.fix(case)._replace(notes=(*notes, *last.remarks)))
     if last.proof is None or not replay.traces_exactly(fix.as_cmake):
         return verify(replay, case, fix)[0]
     return _verified(fix, last.proof, replay.clock)
@@ -116,7 +116,7 @@ def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) ->
     if limit:
         edits = last.attempt.edits(case)
         stopped = limited(given(edits) or "the configure", limit, last.obstacles)
-        fix = in_drivers_form(case, last.attempt.fix(case)) if last.limit and edits else report.fix
+        fix = in_frontend_form(case, last.attempt.fix(case)) if last.limit and edits else report.fix
         report = report._replace(findings=(*report.findings, stopped.finding), fix=fix and _untried(fix, limit))
         return Repair(report, (stopped,), wrong=True)
     failures = outcome.path[:-1] if outcome.works else outcome.path

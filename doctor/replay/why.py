@@ -5,7 +5,7 @@ from doctor.diagnosis.examine import examine
 from doctor.facts.case import Case, open_case
 from doctor.fix import shell
 from doctor.fix.command import arguments, make_fix
-from doctor.fix.frontends.form import with_drivers_evidence
+from doctor.fix.frontends.form import with_frontend_evidence
 from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Report, Severity
@@ -143,7 +143,7 @@ def _from_profile(case: Case, report: Report, goal: Goal, clock: Clock, reason: 
 
 
 def _with_preset_lines(case: Case, found: Chain) -> Chain:
-    finding = with_drivers_evidence(case, [found.finding])[0]
+    finding = with_frontend_evidence(case, [found.finding])[0]
     cited = (Cause(one.text, one.file, one.line) for one in finding.because if one not in found.finding.because)
     return Chain(finding, (*found.causes, *cited) if found.causes else ())
 

@@ -1,1 +1,1 @@
-"""Small named checks: a case and a target in, problems out. Add yours to RULES in registry.py."""
+"""Small named checks: a case and a plan in, problems out. Add yours to RULES in registry.py."""

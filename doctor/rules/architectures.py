@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from doctor.facts.case import Case
 from doctor.model.report import Evidence
 from doctor.plan.architectures import generated_flags, planned_architectures, replacement, setting_decides
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.projects.architectures import Architectures, CMakeList, numbers
 from doctor.rules.problem import Problem
 from probes import releases
@@ -28,8 +28,8 @@ def _asked_in_vain(case: Case) -> tuple[int, ...]:
     return numbers(entry.value) if entry and ignored else ()
 
 
-def _source(case: Case, target: Target, now: Architectures) -> Evidence:
-    value = target.overrides.get(now.entry) or case.cache.value(now.entry) or case.env.get(now.entry)
+def _source(case: Case, plan: Plan, now: Architectures) -> Evidence:
+    value = plan.overrides.get(now.entry) or case.cache.value(now.entry) or case.env.get(now.entry)
     built = _listed(sorted({*now.real, *now.ptx}))
     if not case.profile.known and not value:
         return Evidence(f"the generated flags have {built}", generated_flags(case)[0] or None)
@@ -40,9 +40,9 @@ def _source(case: Case, target: Target, now: Architectures) -> Evidence:
     return case.cache.cite(now.entry, f"{now.entry} is {value or 'not set'}{how}")
 
 
-def _mismatch(case: Case, target: Target, now: Architectures, gpus: tuple[int, ...], cuda: str) -> Problem | None:
+def _mismatch(case: Case, plan: Plan, now: Architectures, gpus: tuple[int, ...], cuda: str) -> Problem | None:
     supported = releases.architectures(cuda)
-    problem = Problem("architecture-unsupported", "", (_source(case, target, now),), "cuda")
+    problem = Problem("architecture-unsupported", "", (_source(case, plan, now),), "cuda")
     if _asked_in_vain(case):
         ignored = case.cache.cite("CMAKE_CUDA_ARCHITECTURES", f"{case.profile.name} ignores CMAKE_CUDA_ARCHITECTURES")
         problem = problem._replace(because=(*problem.because, ignored))
@@ -75,21 +75,21 @@ def _assumptions(case: Case, chosen: Architectures, gpus: tuple[int, ...], newes
             yield f"sm_{gpu} will run from PTX; CUDA {first} would compile for it"
 
 
-def architectures(case: Case, target: Target) -> Iterator[Problem]:
-    choice, cuda = target.toolkit, target.cuda and target.cuda.version
+def architectures(case: Case, plan: Plan) -> Iterator[Problem]:
+    choice, cuda = plan.toolkit, plan.cuda and plan.cuda.version
     if not choice or not cuda or not (supported := releases.architectures(cuda)):
         return
-    now, certain = planned_architectures(case, target, cuda)
+    now, certain = planned_architectures(case, plan, cuda)
     gpus = case.named_gpus or _asked_in_vain(case) or case.gpus
-    problem = _mismatch(case, target, now, gpus, cuda)
+    problem = _mismatch(case, plan, now, gpus, cuda)
     if problem is None:
         if now.guessed and not gpus and certain:
-            because, help_text = (_source(case, target, now),), "name the cards that it will run on with --gpu"
+            because, help_text = (_source(case, plan, now),), "name the cards that it will run on with --gpu"
             yield Problem(
                 "architectures-guessed", "the GPU architectures are a guess", because, "cuda", "warning", help=help_text
             )
         return
-    if problem.id == "architecture-unsupported" and not certain and target.states["cuda"] == "on":
+    if problem.id == "architecture-unsupported" and not certain and plan.states["cuda"] == "on":
         problem = problem._replace(severity="warning", title=f"{problem.title}, unless this version's list differs")
     chosen = replacement(case, now, gpus, supported)
     if not case.profile.known and not setting_decides(case, now):
@@ -99,7 +99,7 @@ def architectures(case: Case, target: Target) -> Iterator[Problem]:
     edits = case.profile.architectures.write(chosen)
     yield problem._replace(
         notes=() if now.invalid and not now.guessed else tuple(_assumptions(case, chosen, gpus, supported[-1])),
-        edits=tuple(e for e in edits if case.cache.value(e.name) != e.value or e.name in target.overrides),
+        edits=tuple(e for e in edits if case.cache.value(e.name) != e.value or e.name in plan.overrides),
         help="configure with" if problem.severity == "warning" else "",
         folded=(choice.replaces or choice.status != "found") and not now.invalid,
     )

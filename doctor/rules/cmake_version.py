@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from doctor.facts.case import Case
 from doctor.fix.command import on_path, wheel_cmake
 from doctor.model.report import Edit, Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 from probes.versions import version_key
 
@@ -48,7 +48,7 @@ def _replace_cmake(case: Case, problem: Problem, fits: Callable[[tuple[int, ...]
     return problem._replace(blocked=True, help=f"get another CMake, for example with {how}, and run that on this build")
 
 
-def cmake_version(case: Case, target: Target) -> Iterator[Problem]:
+def cmake_version(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "generated" or (case.outcome == "unknown" and case.generated):
         return
     version, required, name = _version_in_use(case), _required(case), case.profile.name

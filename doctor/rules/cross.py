@@ -8,7 +8,7 @@ from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.toolchain import Assignment, compiled_for
 from doctor.facts.case import Case
 from doctor.model.report import Edit, Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
 from doctor.rules.problem import Problem
 
@@ -19,10 +19,10 @@ def _toolchain(case: Case) -> Mapping[str, Assignment]:
     return case.platform.assignments if case.platform else {}
 
 
-def nvcc_for_host(case: Case, target: Target) -> Iterator[Problem]:
+def nvcc_for_host(case: Case, plan: Plan) -> Iterator[Problem]:
     """CMake does not hand the cross compiler to nvcc, which then calls this machine's gcc."""
     cxx = detected_compiler(case.build, "CXX")
-    if not (case.cross_compiling and case.profile.toolkit.language and target.cuda and target.toolkit and cxx):
+    if not (case.cross_compiling and case.profile.toolkit.language and plan.cuda and plan.toolkit and cxx):
         return
     made_for = compiled_for(case.build, "CUDA")
     told = case.cache.found(_HOST_COMPILER) or case.env.get("CUDAHOSTCXX") or _HOST_COMPILER in _toolchain(case)
@@ -37,7 +37,7 @@ def nvcc_for_host(case: Case, target: Target) -> Iterator[Problem]:
         "cuda",
         notes=(("Make keeps the objects that it has: rebuild with --clean-first",) if made_for else ()),
         edits=(REDETECT_COMPILERS, Edit(_HOST_COMPILER, cxx.path)),
-        folded=target.toolkit.replaces or not made_for,
+        folded=plan.toolkit.replaces or not made_for,
     )
 
 

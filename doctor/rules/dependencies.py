@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.model.report import Edit
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.projects.profile import Dependency
 from doctor.rules.problem import Problem
 from probes.files import sysroot
@@ -31,20 +31,20 @@ def _is_installed(case: Case, needed: Dependency) -> bool:
     return any(os.path.exists(os.path.join(prefix, marker)) for prefix in filter(None, prefixes) for marker in markers)
 
 
-def _is_required(case: Case, target: Target, needed: Dependency) -> bool:
+def _is_required(case: Case, plan: Plan, needed: Dependency) -> bool:
     if needed.when and not re.fullmatch(needed.when[1], case.cache.value(needed.when[0])):
         return False
-    if needed.switch and target.overrides.get(needed.switch, "ON") != "ON":
+    if needed.switch and plan.overrides.get(needed.switch, "ON") != "ON":
         return False
     return not needed.switch or needed.switch not in case.cache or case.cache.is_on(needed.switch)
 
 
-def dependencies(case: Case, target: Target) -> Iterator[Problem]:
+def dependencies(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome not in ("failed", "never-run"):
         return
     sources = case.build.source_text("cmake/Dependencies.cmake")
     for needed in case.profile.dependencies:
-        if not _is_required(case, target, needed):
+        if not _is_required(case, plan, needed):
             continue
         install = (
             f"install it (`apt install {needed.package}`), or add its prefix to CMAKE_PREFIX_PATH, and configure again"

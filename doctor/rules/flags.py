@@ -8,7 +8,7 @@ from doctor.facts.intent.model import Ask
 from doctor.facts.searches import closed_switches, result_entries
 from doctor.model.features import LABELS
 from doctor.model.report import Edit
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 
@@ -33,17 +33,17 @@ def _unmet(case: Case, ask: Ask) -> Problem:
     return Problem("flag-differs", f"{ask.name} is {now}, not {ask.value}", (case.cache.cite(ask.name),), edits=edits)
 
 
-def unmet_setting(case: Case, target: Target) -> Iterator[Problem]:
+def unmet_setting(case: Case, plan: Plan) -> Iterator[Problem]:
     for ask in case.wishes.settings:
         if not same_value(case.cache.value(ask.name), ask.value):
             yield _unmet(case, ask)._replace(
-                folded=not case.build.configured or (ask.source == "environment" and bool(target.wanted))
+                folded=not case.build.configured or (ask.source == "environment" and bool(plan.wanted))
             )
 
 
-def overruled_setting(case: Case, target: Target) -> Iterator[Problem]:
+def overruled_setting(case: Case, plan: Plan) -> Iterator[Problem]:
     for ask in case.wishes.overruled:
-        if ask.name not in target.overrides:
+        if ask.name not in plan.overrides:
             feature = case.profile.feature_of(ask.name)
             turns_on = feature and ask.value == case.profile.features[feature].switches[0].text()
             help_text = (
@@ -55,7 +55,7 @@ def overruled_setting(case: Case, target: Target) -> Iterator[Problem]:
             yield problem._replace(severity="warning", help=help_text, edits=() if turns_on else problem.edits)
 
 
-def unused_flag(case: Case, target: Target) -> Iterator[Problem]:
+def unused_flag(case: Case, plan: Plan) -> Iterator[Problem]:
     for ask in case.wishes.unused:
         notes = (f"{ask.name} is {ask.value} anyway",) if ask.name else ()
         edits = (Edit(str(ask.typo)),)
@@ -64,7 +64,7 @@ def unused_flag(case: Case, target: Target) -> Iterator[Problem]:
         )
 
 
-def unknown_flag(case: Case, target: Target) -> Iterator[Problem]:
+def unknown_flag(case: Case, plan: Plan) -> Iterator[Problem]:
     """What turning such a flag on will need cannot be read from a cache, so nothing is promised."""
     for ask in case.wishes.flags:
         entry = case.cache.get(ask.name)
@@ -87,16 +87,16 @@ def unknown_flag(case: Case, target: Target) -> Iterator[Problem]:
         yield problem
 
 
-def feature_without_profile(case: Case, target: Target) -> Iterator[Problem]:
+def feature_without_profile(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.profile.known:
         return
     for feature, spec in case.profile.features.items():
-        state, label, cache = target.states[feature], LABELS[feature], case.cache
+        state, label, cache = plan.states[feature], LABELS[feature], case.cache
         flag = spec.switches[0].name if spec.switches else None
         asks = case.wishes.features.get(feature, ())
         failed = [name for name in (result_entries(spec.search) if spec.search else ()) if cache.not_found(name)]
         because = tuple(cache.cite(name) for name in (*([flag] if flag else []), *failed[:1]) if name)
-        if spec.needs and target.states["cuda"] == "off" and (parent := case.profile.features["cuda"].switches):
+        if spec.needs and plan.states["cuda"] == "off" and (parent := case.profile.features["cuda"].switches):
             because += (cache.cite(parent[0].name, f"{cache.cite(parent[0].name).text}, and CUDA is off"),)
         help_text = _ask_cmake(case, flag or feature)
         switched_on = flag and not closed_switches(cache, case.profile, feature)

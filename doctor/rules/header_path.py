@@ -7,23 +7,21 @@ from doctor.facts.case import Case
 from doctor.facts.installs import same_place
 from doctor.model.report import Evidence
 from doctor.plan.library import unknown_library
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import add_to_list
 from doctor.rules.problem import Problem
 
 _INCLUDE_LISTS = ("CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES", "CMAKE_CUDA_STANDARD_INCLUDE_DIRECTORIES")
 
 
-def header_path(case: Case, target: Target) -> Iterator[Problem]:
-    for feature, choice in target.libraries.items():
+def header_path(case: Case, plan: Plan) -> Iterator[Problem]:
+    for feature, choice in plan.libraries.items():
         directory = (choice.chosen or unknown_library(case, feature)).include_dir
-        if choice.search.header_reaches_compiler or feature in target.given_up or not directory:
+        if choice.search.header_reaches_compiler or feature in plan.given_up or not directory:
             continue
         known = ["/usr/include", "/usr/local/include", case.cache.value("CUDA_TOOLKIT_INCLUDE")]
         known += [
-            other.chosen.include_dir or ""
-            for name, other in target.libraries.items()
-            if name != feature and other.chosen
+            other.chosen.include_dir or "" for name, other in plan.libraries.items() if name != feature and other.chosen
         ]
         known += [item for name in ("CPATH", "CPLUS_INCLUDE_PATH") for item in case.env.get(name, "").split(os.pathsep)]
         if any(place == directory or (case.build.local and same_place(place, directory)) for place in known):
@@ -32,7 +30,7 @@ def header_path(case: Case, target: Target) -> Iterator[Problem]:
             title = f"{case.profile.name} finds {feature}.h and never gives its directory to the compiler"
             because = (Evidence(f"{directory} is on no include path, so the build stops at #include <{feature}.h>"),)
             notes = (f"exporting CPATH={directory} for the build does the same",)
-            revealed = choice.status != "found" or not choice.found_unaided or target.states[feature] == "off"
+            revealed = choice.status != "found" or not choice.found_unaided or plan.states[feature] == "off"
             yield Problem(
                 "header-not-on-path",
                 title,

@@ -9,23 +9,23 @@ from doctor.fix.command import placeholder
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
 from doctor.rules.problem import Problem
 
 
-def host_compiler(case: Case, target: Target) -> Iterator[Problem]:
-    cuda, search = target.cuda, case.profile.toolkit
+def host_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
+    cuda, search = plan.cuda, case.profile.toolkit
     host = host_in_use(case) if cuda and cuda.version else None
     accepts = cuda and host and refusal(host.family, host.version, cuda)
-    if not (cuda and host and accepts and target.toolkit):
+    if not (cuda and host and accepts and plan.toolkit):
         return
     problem = Problem(
         "host-compiler",
         f"CUDA {cuda.version} does not take {host.family} {host.version} as its host compiler",
         (Evidence(f"it takes {accepts}, and nvcc calls {host.path}"),),
         "cuda",
-        folded=target.toolkit.replaces or target.toolkit.status == "unsearched",
+        folded=plan.toolkit.replaces or plan.toolkit.status == "unsearched",
         stops_configure=search.language,
     )
     if host.family == "msvc" or host.set_by_flag:
@@ -44,12 +44,12 @@ def host_compiler(case: Case, target: Target) -> Iterator[Problem]:
     yield problem._replace(edits=tuple(edits), notes=notes)
 
 
-def host_compiler_gone(case: Case, target: Target) -> Iterator[Problem]:
+def host_compiler_gone(case: Case, plan: Plan) -> Iterator[Problem]:
     language = case.profile.toolkit.language
     entry = "CMAKE_CUDA_HOST_COMPILER" if language else "CUDA_HOST_COMPILER"
-    if not target.cuda or not os.path.isabs(case.cache.value(entry)) or not (gone := missing_path(case, entry)):
+    if not plan.cuda or not os.path.isabs(case.cache.value(entry)) or not (gone := missing_path(case, entry)):
         return
-    compiler = accepted_compiler(case, target.cuda, "gcc")
+    compiler = accepted_compiler(case, plan.cuda, "gcc")
     edits = [Edit(entry, compiler.cxx if compiler else None), *([REDETECT_COMPILERS] if language else [])]
     title = "nvcc's host compiler is not there"
     yield Problem("path-missing", title, (gone,), "cuda", edits=tuple(edits), stops_configure=language)

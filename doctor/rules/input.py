@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from doctor.cmake.build import is_build_tree
 from doctor.facts.case import Case
 from doctor.model.report import Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 _DAMAGE = {
@@ -16,7 +16,7 @@ _DAMAGE = {
 }
 
 
-def damaged_cache(case: Case, target: Target) -> Iterator[Problem]:
+def damaged_cache(case: Case, plan: Plan) -> Iterator[Problem]:
     cache = case.cache
     if not cache.damage:
         return
@@ -38,13 +38,13 @@ def damaged_cache(case: Case, target: Target) -> Iterator[Problem]:
     )
 
 
-def not_configured(case: Case, target: Target) -> Iterator[Problem]:
+def not_configured(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "never-run":
         because = Evidence(f"no build directory of {case.build.source_dir} is in it or beside it")
         yield Problem("not-configured", f"{case.profile.name} has not been configured yet", (because,))
 
 
-def source_gone(case: Case, target: Target) -> Iterator[Problem]:
+def source_gone(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.build.local and case.cache.whole and not case.build.has_source:
         title = f"the source directory {case.build.source_dir} is gone"
         yield Problem(
@@ -52,7 +52,7 @@ def source_gone(case: Case, target: Target) -> Iterator[Problem]:
         )
 
 
-def moved_build(case: Case, target: Target) -> Iterator[Problem]:
+def moved_build(case: Case, plan: Plan) -> Iterator[Problem]:
     """From another machine it is what one expects; beside its own sources, it is a directory that cannot be used."""
     build = case.build
     if (
@@ -68,7 +68,7 @@ def moved_build(case: Case, target: Target) -> Iterator[Problem]:
         yield Problem("build-moved", title, (because,), severity="warning", help=help_text, blocked=True)
 
 
-def edited_cache(case: Case, target: Target) -> Iterator[Problem]:
+def edited_cache(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "edited":
         because = Evidence("CMakeCache.txt is newer than the generated files")
         help_text = "the next build configures again by itself"
@@ -77,7 +77,7 @@ def edited_cache(case: Case, target: Target) -> Iterator[Problem]:
         )
 
 
-def other_builds(case: Case, target: Target) -> Iterator[Problem]:
+def other_builds(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.other_builds:
         title = "this is the latest of several builds of the source tree"
         yield Problem("other-builds", title, severity="note", help=f"the others are {', '.join(case.other_builds)}")

@@ -7,7 +7,7 @@ from doctor.facts.case import Case
 from doctor.facts.installs import same_place
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import cpu_fault
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.torch_faults import named_torch, other_major
 from doctor.projects.torch_consumer import installed_torches, lacks_torch
 from doctor.rules import advice
@@ -93,20 +93,20 @@ def _abi(case: Case, torch: Torch) -> Iterator[Problem]:
     yield problem._replace(because=problem.because + because, edits=edits)
 
 
-def _cuda(case: Case, target: Target, torch: Torch) -> Iterator[Problem]:
-    if not torch.has_cuda and "cuda" in case.wishes.features and target.states["cuda"] != "on":
+def _cuda(case: Case, plan: Plan, torch: Torch) -> Iterator[Problem]:
+    if not torch.has_cuda and "cuda" in case.wishes.features and plan.states["cuda"] != "on":
         because = (Evidence(f"{named_torch(torch)} has no c10_cuda library"),)
         help_text = "install a build of torch for CUDA, and configure a new build directory against it"
         title = "the installed PyTorch is built without CUDA"
         yield Problem("torch-without-cuda", title, because, "cuda", help=help_text, blocked=True)
-    elif target.cuda and (fault := other_major(torch, target.cuda)):
+    elif plan.cuda and (fault := other_major(torch, plan.cuda)):
         help_text = f"kernels built with one may fail in the other; to be safe, {advice.install_toolkit(case)}"
         yield Problem(
-            fault.id, f"{advice.named(target.cuda)} {fault.text}", fault.because, "cuda", "warning", help=help_text
+            fault.id, f"{advice.named(plan.cuda)} {fault.text}", fault.because, "cuda", "warning", help=help_text
         )
 
 
-def installed_torch(case: Case, target: Target) -> Iterator[Problem]:
+def installed_torch(case: Case, plan: Plan) -> Iterator[Problem]:
     if lacks_torch(case.build):
         yield _not_found(case)
     if not (torch := case.torch):
@@ -119,4 +119,4 @@ def installed_torch(case: Case, target: Target) -> Iterator[Problem]:
         return
     mixed = list(_mixed(case, torch)) if case.cache.found("Torch_DIR") else []
     yield from mixed or _abi(case, torch)
-    yield from _cuda(case, target, torch)
+    yield from _cuda(case, plan, torch)

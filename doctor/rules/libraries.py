@@ -14,7 +14,7 @@ from doctor.plan.fault import missing_path
 from doctor.plan.library import LibraryChoice, unknown_library
 from doctor.plan.library_edits import library_edits
 from doctor.plan.library_faults import has_link_name
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.reading import read_optional
 from doctor.rules import advice
 from doctor.rules.problem import THEN_CONFIGURE, Problem
@@ -52,9 +52,9 @@ def _not_found(case: Case, feature: str, choice: LibraryChoice) -> Problem:
     )
 
 
-def _describe(case: Case, target: Target, feature: str, choice: LibraryChoice) -> Problem:
+def _describe(case: Case, plan: Plan, feature: str, choice: LibraryChoice) -> Problem:
     search = choice.search
-    if uses_bundled(case.cache, search, target.overrides) and search.bundled:
+    if uses_bundled(case.cache, search, plan.overrides) and search.bundled:
         switch = search.bundled.system_switch.name
         because = (
             Evidence(
@@ -82,7 +82,7 @@ def _describe(case: Case, target: Target, feature: str, choice: LibraryChoice) -
         LABELS[feature] if fault.id in ("path-missing", "header-library-mismatch") else advice.named(choice.current)
     )
     revealed = bool(closed_switches(case.cache, case.profile, feature)) or (
-        fault.id == "cuda-mismatch" and target.toolkit is not None and target.toolkit.replaces
+        fault.id == "cuda-mismatch" and plan.toolkit is not None and plan.toolkit.replaces
     )
     return Problem(
         fault.id,
@@ -111,12 +111,12 @@ def _discards(case: Case, entry: str | None) -> bool:
     return not files or any(pattern.search(read_optional(path)) for path in files)
 
 
-def _cure(case: Case, target: Target, feature: str, choice: LibraryChoice, problem: Problem) -> Problem:
+def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: Problem) -> Problem:
     search, switches = choice.search, case.profile.features[feature].switches
     off = Edit(switches[0].name, switches[0].text(enabled=False)) if switches and case.profile.known else None
     notes = (*problem.notes, *_chosen_notes(case, choice))
-    install = advice.install_library(case, feature, target.cuda and target.cuda.version, search.versions)
-    if feature in target.given_up and off:
+    install = advice.install_library(case, feature, plan.cuda and plan.cuda.version, search.versions)
+    if feature in plan.given_up and off:
         note = f"{LABELS[feature]} is only on by default, so the command turns it off; to have it, {install}"
         return problem._replace(notes=(*notes, note), edits=(off,))
     if choice.chosen is None:
@@ -134,25 +134,25 @@ def _cure(case: Case, target: Target, feature: str, choice: LibraryChoice, probl
     return problem._replace(notes=notes, edits=edits)
 
 
-def libraries(case: Case, target: Target) -> Iterator[Problem]:
-    for feature, choice in target.libraries.items():
-        bundled = uses_bundled(case.cache, choice.search, target.overrides)
+def libraries(case: Case, plan: Plan) -> Iterator[Problem]:
+    for feature, choice in plan.libraries.items():
+        bundled = uses_bundled(case.cache, choice.search, plan.overrides)
         if bundled or not choice.found_unaided:
-            yield _cure(case, target, feature, choice, _describe(case, target, feature, choice))
-        if choice.chosen and choice.compromise and feature not in target.given_up:
+            yield _cure(case, plan, feature, choice, _describe(case, plan, feature, choice))
+        if choice.chosen and choice.compromise and feature not in plan.given_up:
             title = f"{advice.named(choice.chosen)} {choice.compromise.text}"
             notes = ("it needs nothing that is missing, and no install fits better",) if case.build.local else ()
             help_text = "test it on a GPU before you rely on it"
             yield Problem(choice.compromise.id, title, (), feature, "warning", notes, help_text)
 
 
-def bundled_despite_hint(case: Case, target: Target) -> Iterator[Problem]:
+def bundled_despite_hint(case: Case, plan: Plan) -> Iterator[Problem]:
     for feature, spec in case.profile.features.items():
         search = spec.search
-        if not search or not search.bundled or feature in target.libraries or target.states[feature] == "off":
+        if not search or not search.bundled or feature in plan.libraries or plan.states[feature] == "off":
             continue
         hints = [entry.name for entry in hint_entries(case.cache, case.profile, feature) if entry.undeclared]
-        if hints and uses_bundled(case.cache, search, target.overrides):
+        if hints and uses_bundled(case.cache, search, plan.overrides):
             switch = search.bundled.system_switch.name
             title = f"{hints[0]} has no effect: {case.profile.name} builds its bundled {LABELS[feature]}"
             help_text = f"to use yours, run `cmake-doctor --want {switch}`"

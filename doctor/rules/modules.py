@@ -14,7 +14,7 @@ from doctor.plan.host_compiler import refusal
 from doctor.plan.library import choose_library
 from doctor.plan.library_edits import library_edits
 from doctor.plan.library_faults import unfit as unfit_library
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit import ToolkitChoice
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
 from doctor.plan.toolkit_faults import unfit
@@ -44,7 +44,7 @@ def _ignored(module: Module, used: str, because: str) -> Problem:
     return Problem("module-ignored", title, (Evidence(because),), severity="warning")
 
 
-def _compiler(case: Case, target: Target) -> Iterator[Problem]:
+def _compiler(case: Case, plan: Plan) -> Iterator[Problem]:
     module = _loaded(case, "gcc")
     seen = detected_compiler(case.build, "CXX") or detected_compiler(case.build, "C")
     offered = module and identify(f"{module.prefix}/bin/gcc")
@@ -55,8 +55,8 @@ def _compiler(case: Case, target: Target) -> Iterator[Problem]:
         return
     why = "CMake looks for cc and c++ before gcc and g++" if is_default else "CMake keeps the compiler of its first run"
     problem = _ignored(module, f"gcc {seen.version}", f"{why}, and took {seen.path}")
-    if target.cuda and (accepts := refusal("gcc", offered.version, target.cuda)):
-        yield problem._replace(severity="note", help=f"leave it so: CUDA {target.cuda.version} takes {accepts}")
+    if plan.cuda and (accepts := refusal("gcc", offered.version, plan.cuda)):
+        yield problem._replace(severity="note", help=f"leave it so: CUDA {plan.cuda.version} takes {accepts}")
         return
     paths = {"CMAKE_C_COMPILER": offered.c, "CMAKE_CXX_COMPILER": offered.cxx}
     # nvcc's host compiler was copied from the C compiler on the first run.
@@ -67,23 +67,19 @@ def _compiler(case: Case, target: Target) -> Iterator[Problem]:
     yield problem._replace(notes=notes, help=_MOVE, edits=edits)
 
 
-def _steps_to(case: Case, target: Target, offered: Toolkit) -> list[Problem]:
+def _steps_to(case: Case, plan: Plan, offered: Toolkit) -> list[Problem]:
     """All that a move to this toolkit takes: other libraries, architectures or host compiler."""
-    choice = ToolkitChoice("found", target.cuda, Fault("module-ignored", ""), offered)
-    needed = {name: choose_library(case, name, one.search, offered) for name, one in target.libraries.items()}
-    moved = target._replace(toolkit=choice, libraries=needed)
+    choice = ToolkitChoice("found", plan.cuda, Fault("module-ignored", ""), offered)
+    needed = {name: choose_library(case, name, one.search, offered) for name, one in plan.libraries.items()}
+    moved = plan._replace(toolkit=choice, libraries=needed)
     rules = (toolkit.toolkit, host_compiler.host_compiler, architectures.architectures, libraries.libraries)
     return [problem for rule in rules for problem in rule(case, moved) if problem.severity == "error"]
 
 
-def _toolkit(case: Case, target: Target) -> Iterator[Problem]:
-    module, used = _loaded(case, "cuda"), target.cuda
+def _toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
+    module, used = _loaded(case, "cuda"), plan.cuda
     offered = module and next((one for one in case.machine.toolkits if same_place(one.prefix, module.prefix)), None)
-    if (
-        not (module and used and offered and target.toolkit)
-        or target.toolkit.replaces
-        or offered.version == used.version
-    ):
+    if not (module and used and offered and plan.toolkit) or plan.toolkit.replaces or offered.version == used.version:
         return
     problem = _ignored(module, advice.named(used), "CMake keeps the toolkit that it found first")._replace(
         feature="cuda"
@@ -91,39 +87,39 @@ def _toolkit(case: Case, target: Target) -> Iterator[Problem]:
     if fault := unfit(case, offered):
         yield problem._replace(help=f"leave it so, and unload the module: its toolkit {fault.text}")
         return
-    steps = _steps_to(case, target, offered)
+    steps = _steps_to(case, plan, offered)
     if obstacle := next((step for step in steps if step.blocked), None):
         yield problem._replace(help=f"leave it so, and unload the module: with its toolkit, {obstacle.title}")
     else:
         yield problem._replace(help=_MOVE, edits=tuple(edit for step in steps for edit in step.edits))
 
 
-def _libraries(case: Case, target: Target) -> Iterator[Problem]:
-    for feature, choice in target.libraries.items():
+def _libraries(case: Case, plan: Plan) -> Iterator[Problem]:
+    for feature, choice in plan.libraries.items():
         module, used = _loaded(case, feature), choice.chosen
         if not (module and used and choice.status == "found" and choice.found_unaided):
             continue
         offered = next(
             (one for one in case.machine.libraries if one.component == feature and one.module == module.name), None
         )
-        if offered and offered.version != used.version and not unfit_library(case, choice.search, offered, target.cuda):
+        if offered and offered.version != used.version and not unfit_library(case, choice.search, offered, plan.cuda):
             problem = _ignored(module, advice.named(used), "CMake keeps the library that it found first")
             yield problem._replace(
                 feature=feature, help=_MOVE, edits=tuple(library_edits(case, choice.search, offered))
             )
 
 
-def _not_loaded(case: Case, target: Target) -> Iterator[Problem]:
+def _not_loaded(case: Case, plan: Plan) -> Iterator[Problem]:
     paths = [case.cache.value("CMAKE_CXX_COMPILER")]
-    paths += [target.cuda.prefix] if target.cuda and target.toolkit and not target.toolkit.replaces else []
-    paths += [one.chosen.prefix for one in target.libraries.values() if one.chosen and one.found_unaided]
+    paths += [plan.cuda.prefix] if plan.cuda and plan.toolkit and not plan.toolkit.replaces else []
+    paths += [one.chosen.prefix for one in plan.libraries.values() if one.chosen and one.found_unaided]
     if needed := unloaded_providers(case.modules, paths):
         title = f"the build uses modules that are not loaded: {', '.join(module.name for module in needed)}"
         help_text = f"wherever you build or run it: `{load_command(case.modules, needed)}`"
         yield Problem("module-not-loaded", title, severity="note", help=help_text)
 
 
-def modules(case: Case, target: Target) -> Iterator[Problem]:
+def modules(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.build.configured:
         for rule in (_compiler, _toolkit, _libraries, _not_loaded):
-            yield from rule(case, target)
+            yield from rule(case, plan)

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place
 from doctor.model.report import Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 from probes.files import sysroot
 
 
-def neuware(case: Case, target: Target) -> Iterator[Problem]:
+def neuware(case: Case, plan: Plan) -> Iterator[Problem]:
     home = case.profile.neuware_home
-    if not home or "mlu" not in target.wanted or not case.build.local:
+    if not home or "mlu" not in plan.wanted or not case.build.local:
         return
-    needed = ("cnrt", "cnnl", *(["cncl"] if "cncl" in target.wanted else []))
+    needed = ("cnrt", "cnnl", *(["cncl"] if "cncl" in plan.wanted else []))
     installs = [one for one in case.machine.libraries if one.component == "neuware"]
     rooted = sysroot(case.env) + home
     used = next((one for one in installs if same_place(one.prefix, rooted)), None)

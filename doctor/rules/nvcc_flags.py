@@ -7,13 +7,13 @@ from doctor.facts.case import Case
 from doctor.facts.searches import NVCC_FLAG_ENTRIES
 from doctor.model.report import Edit
 from doctor.plan.architectures import ARCHITECTURE_OPTION, mentioned
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 from probes import releases
 
 
-def architectures_in_flags(case: Case, target: Target) -> Iterator[Problem]:
-    version = target.cuda and target.cuda.version
+def architectures_in_flags(case: Case, plan: Plan) -> Iterator[Problem]:
+    version = plan.cuda and plan.cuda.version
     if not version or not releases.is_known(version):
         return
     supported = set(releases.architectures(version))

@@ -9,7 +9,7 @@ from doctor.fix.command import placeholder
 from doctor.model.features import LABELS
 from doctor.model.report import Edit
 from doctor.plan.library import best_installed, unknown_library
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit import unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
 from doctor.plan.toolkit_faults import unfit
@@ -37,14 +37,14 @@ def _name_toolkit(case: Case, toolkit: Toolkit) -> list[Edit]:
     return edits + (case.profile.architectures.write(Architectures(case.gpus, case.gpus[-1:])) if case.gpus else [])
 
 
-def _turn_on(case: Case, target: Target, feature: str, problem: Problem) -> Problem:
+def _turn_on(case: Case, plan: Plan, feature: str, problem: Problem) -> Problem:
     cache, profile = case.cache, case.profile
-    needed = [name for name in dict.fromkeys(("cuda", feature)) if target.states[name] != "on"]
+    needed = [name for name in dict.fromkeys(("cuda", feature)) if plan.states[name] != "on"]
     switches = [switch for name in needed for switch in profile.features[name].switches]
     if not any(cache.declares(switch.name) for switch in profile.features[feature].switches):
         return problem
     edits = [Edit(switch.name, switch.text()) for switch in switches]
-    toolkit, notes = target.cuda, [_UNTRIED]
+    toolkit, notes = plan.cuda, [_UNTRIED]
     is_closed = any(closed_switches(cache, profile, name) for name in needed)
     lacks_toolkit = "cuda" in needed and last_toolkit_status(cache, profile.toolkit) != "found"
     if lacks_toolkit:
@@ -112,7 +112,7 @@ def _failed_on_toolkit(case: Case) -> Problem | None:
     return problem._replace(notes=notes, edits=tuple(_name_toolkit(case, toolkit)), stops_configure=True)
 
 
-def without_sources(case: Case, target: Target, problems: Sequence[Problem]) -> Iterator[Problem]:
+def without_sources(case: Case, plan: Plan, problems: Sequence[Problem]) -> Iterator[Problem]:
     """Takes over the findings that would send the user to a replay."""
     explained = any(problem.stops_configure and problem.severity == "error" for problem in problems)
     if cause := None if explained else _failed_on_toolkit(case):
@@ -125,11 +125,11 @@ def without_sources(case: Case, target: Target, problems: Sequence[Problem]) -> 
             yield problem
         elif problem.id in ("flag-differs", "flag-misspelt"):
             problem = _set_flag(case, problem)
-            more = _turn_on(case, target, problem.feature, problem) if problem.feature and problem.edits else problem
+            more = _turn_on(case, plan, problem.feature, problem) if problem.feature and problem.edits else problem
             yield more._replace(edits=problem.edits + more.edits)
         else:
             yield (
-                _turn_on(case, target, problem.feature, problem)
+                _turn_on(case, plan, problem.feature, problem)
                 if problem.id == "feature-off" and problem.feature
                 else problem
             )

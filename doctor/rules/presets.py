@@ -7,7 +7,7 @@ from doctor.cmake.presets.match import agrees
 from doctor.facts.case import Case
 from doctor.facts.searches import was_forced_off
 from doctor.model.report import Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 
@@ -19,7 +19,7 @@ def _matters(case: Case, name: str) -> bool:
     return case.cache.get(name) is not None and any(word in name.upper() for word in ("CUDA", "CUDNN", "NCCL"))
 
 
-def presets(case: Case, target: Target) -> Iterator[Problem]:
+def presets(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.presets and (broken := case.presets.broken):
         because = Evidence(str(broken), os.path.relpath(broken.file, case.build.source_dir), broken.line)
         help_text = "until that is put right, `cmake --preset` fails, and this diagnosis leaves the presets out"

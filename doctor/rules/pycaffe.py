@@ -8,7 +8,7 @@ from doctor.cmake.cache import is_true
 from doctor.cmake.generated import read_target
 from doctor.facts.case import Case
 from doctor.model.report import Edit, Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.python import INCLUDE, LIBRARY, CachedPython, cached_python, python_edits, replacements
 from doctor.projects.profile import PythonUse
 from doctor.rules.problem import Problem
@@ -122,9 +122,9 @@ def _dropped(use: PythonUse) -> str:
     return f"{use.switch} is ON, but the Python module is not built"
 
 
-def optional_bindings(case: Case, target: Target) -> Iterator[Problem]:
+def optional_bindings(case: Case, plan: Plan) -> Iterator[Problem]:
     use, cache = case.profile.python, case.cache
-    if not use or not use.optional_target or case.cross_compiling or not has_bindings(case, target, use):
+    if not use or not use.optional_target or case.cross_compiling or not has_bindings(case, plan, use):
         return
     asks = [is_true(ask.value) for ask in case.wishes.flags if ask.name == use.switch]
     if not all(asks):

@@ -7,7 +7,7 @@ from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
 from doctor.fix import shell
 from doctor.model.report import Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.python import (
     INCLUDE,
     LIBRARY,
@@ -25,8 +25,8 @@ from probes.versions import version_key
 _PACKAGES = {"yaml": "pyyaml", "google.protobuf": "protobuf"}
 
 
-def has_bindings(case: Case, target: Target, use: PythonUse) -> bool:
-    return is_true(target.overrides.get(use.switch) or case.cache.value(use.switch, "ON"))
+def has_bindings(case: Case, plan: Plan, use: PythonUse) -> bool:
+    return is_true(plan.overrides.get(use.switch) or case.cache.value(use.switch, "ON"))
 
 
 def install_modules(executable: str, modules: list[str]) -> str:
@@ -135,11 +135,11 @@ def _mixed(case: Case, needs: _Needs, cached: CachedPython) -> Problem:
     return needs.cure(problem._replace(help=install_headers(install.version)), install)
 
 
-def python(case: Case, target: Target) -> Iterator[Problem]:
+def python(case: Case, plan: Plan) -> Iterator[Problem]:
     use = case.profile.python
     if use is None or case.cross_compiling:
         return
-    needs, cached = _Needs(case, use, has_bindings(case, target, use)), cached_python(case)
+    needs, cached = _Needs(case, use, has_bindings(case, plan, use)), cached_python(case)
     stopping = list(_stops_configure(case, needs, cached)) if case.outcome in ("failed", "never-run") else []
     yield from stopping
     if stopping or not needs.bindings:

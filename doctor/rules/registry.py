@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from doctor.facts.case import Case
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules import (
     architectures,
     cmake_version,
@@ -24,7 +24,7 @@ from doctor.rules.problem import Problem
 from doctor.rules.situations import in_situation, situations
 from doctor.rules.unexplained import unexplained
 
-RULES: tuple[Callable[[Case, Target], Iterable[Problem]], ...] = (
+RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     input.damaged_cache,
     input.source_gone,
     input.moved_build,
@@ -57,7 +57,7 @@ RULES: tuple[Callable[[Case, Target], Iterable[Problem]], ...] = (
 )
 
 
-def check(case: Case, target: Target) -> list[Problem]:
-    problems = in_situation(case, target, [problem for rule in RULES for problem in rule(case, target)])
-    problems += unexplained(case, target, problems)
+def check(case: Case, plan: Plan) -> list[Problem]:
+    problems = in_situation(case, plan, [problem for rule in RULES for problem in rule(case, plan)])
+    problems += unexplained(case, plan, problems)
     return [*unwritable(case, problems), *problems]

@@ -8,7 +8,7 @@ from doctor.facts.installs import same_place
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Evidence
 from doctor.plan.library_faults import has_link_name
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 from probes import releases
 from probes.versions import version_key
@@ -31,14 +31,14 @@ def _loaded_instead(case: Case, linked: str, has_rpath: bool) -> str | None:
     return None if same_place(loaded, linked) else loaded
 
 
-def other_copy(case: Case, target: Target) -> Iterator[Problem]:
+def other_copy(case: Case, plan: Plan) -> Iterator[Problem]:
     if not case.build.local or case.cross_compiling or case.build.system != "linux":
         return
     from probes.library import inspect_library
 
-    for feature, choice in target.libraries.items():
+    for feature, choice in plan.libraries.items():
         chosen = choice.chosen
-        if not chosen or not chosen.library or feature in target.given_up:
+        if not chosen or not chosen.library or feature in plan.given_up:
             continue
         has_rpath = not choice.search.loaded_at_run_time and not case.cache.is_on("CMAKE_SKIP_RPATH")
         if not (case.env.get("LD_LIBRARY_PATH") or not has_rpath) or not (
@@ -65,8 +65,8 @@ def other_copy(case: Case, target: Target) -> Iterator[Problem]:
         yield Problem("loader-picks-other", title, (because,), feature, "warning", help=help_text, edits=edits)
 
 
-def opened_by_link_name(case: Case, target: Target) -> Iterator[Problem]:
-    for feature, choice in target.libraries.items():
+def opened_by_link_name(case: Case, plan: Plan) -> Iterator[Problem]:
+    for feature, choice in plan.libraries.items():
         chosen = choice.chosen
         if choice.search.loaded_at_run_time and chosen and chosen.library and not has_link_name(chosen):
             title = f"{case.profile.name} opens lib{feature}.so when it runs, and {chosen.prefix} has no such name"
@@ -74,9 +74,9 @@ def opened_by_link_name(case: Case, target: Target) -> Iterator[Problem]:
             yield Problem("link-name-missing", title, (), feature, "note", help=help_text)
 
 
-def older_driver(case: Case, target: Target) -> Iterator[Problem]:
+def older_driver(case: Case, plan: Plan) -> Iterator[Problem]:
     """Below the floor of its major, the toolkit itself is refused."""
-    cuda = target.cuda
+    cuda = plan.cuda
     shipped = cuda and case.driver and releases.release_driver(cuda.version)
     if cuda and shipped and version_key(case.driver)[:1] < version_key(shipped)[:1]:
         because = Evidence(f"CUDA {cuda.version} came with driver {shipped}")

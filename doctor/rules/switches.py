@@ -9,7 +9,7 @@ from doctor.facts.intent.model import clear_typos
 from doctor.facts.searches import closed_switches, own_search_failed, was_forced_off
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Evidence
-from doctor.plan.planning import Target, is_available
+from doctor.plan.planning import Plan, is_available
 from doctor.projects.profile import Switch
 from doctor.rules.problem import Problem
 
@@ -75,10 +75,10 @@ def _explain(case: Case, feature: str, switch: Switch) -> Problem:
     return Problem("switched-off", f"{label} is off because {switch.name} is {now}", (standing,), feature)
 
 
-def closed_switch(case: Case, target: Target) -> Iterator[Problem]:
+def closed_switch(case: Case, plan: Plan) -> Iterator[Problem]:
     if not case.profile.known:
         return
-    for feature in (name for name in case.profile.features if name in target.wanted):
+    for feature in (name for name in case.profile.features if name in plan.wanted):
         asks = case.wishes.features.get(feature, ())
         closed = closed_switches(case.cache, case.profile, feature)
         for switch in closed:
@@ -92,19 +92,19 @@ def closed_switch(case: Case, target: Target) -> Iterator[Problem]:
                 problem = problem._replace(title=f"{LABELS[feature]} needs {switch.name}={switch.text()}")
             yield problem._replace(edits=tuple(edits), folded=problem.folded or not case.build.configured)
         typos = [ask for ask in asks if ask.typo]
-        if typos and not closed and target.states[feature] != "on":
+        if typos and not closed and plan.states[feature] != "on":
             yield Problem(
                 "flag-misspelt", typos[0].because[0].text, (), feature, edits=tuple(clear_typos(asks)), folded=True
             )
 
 
-def conflicting_wishes(case: Case, target: Target) -> Iterator[Problem]:
+def conflicting_wishes(case: Case, plan: Plan) -> Iterator[Problem]:
     if not case.profile.known:
         return
     demands: dict[str, tuple[str, str]] = {
         ask.name: (ask.value.upper(), "--want") for ask in case.wishes.settings if ask.source == "want"
     }
-    for feature in sorted(target.wanted):
+    for feature in sorted(plan.wanted):
         for switch in case.profile.features[feature].switches:
             value, by = demands.setdefault(switch.name, (switch.text(), LABELS[feature]))
             if not same_value(value, switch.text()):
@@ -128,9 +128,9 @@ def _unavailable(case: Case, feature: str) -> Problem:
     )
 
 
-def unavailable_feature(case: Case, target: Target) -> Iterator[Problem]:
+def unavailable_feature(case: Case, plan: Plan) -> Iterator[Problem]:
     for feature, asks in case.wishes.features.items():
-        if not is_available(case, feature) and target.states.get(feature) != "on":
+        if not is_available(case, feature) and plan.states.get(feature) != "on":
             problem = _unavailable(case, feature)
             wished = tuple(one for ask in asks for one in ask.because)
             yield problem._replace(because=wished + problem.because, feature=feature)

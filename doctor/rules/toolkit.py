@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from doctor.facts.case import Case
 from doctor.facts.searches import closed_switches
 from doctor.model.report import Edit
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit import ToolkitChoice, unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
 from doctor.rules import advice
@@ -51,7 +51,7 @@ def _no_toolkit(case: Case, problem: Problem) -> Problem:
     return problem._replace(notes=notes, help=remedy + THEN_CONFIGURE, edits=edits, blocked=True)
 
 
-def _elsewhere(case: Case, problem: Problem, root: str) -> Problem:
+def _on_another_machine(case: Case, problem: Problem, root: str) -> Problem:
     """The toolkit is a marked place in the command."""
     if case.build.system == "macos":
         return problem._replace(help=advice.NO_CUDA_ON_MACOS, edits=(), blocked=True)
@@ -63,13 +63,13 @@ def _elsewhere(case: Case, problem: Problem, root: str) -> Problem:
     return problem._replace(notes=(note,))
 
 
-def toolkit(case: Case, target: Target) -> Iterator[Problem]:
-    choice = target.toolkit
+def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
+    choice = plan.toolkit
     if choice is None or (choice.fault is None and choice.status == "found"):
         return
     problem = _describe(case, choice)
     problem = problem._replace(notes=problem.notes + advice.passed_over(choice.passed_over))
-    if "cuda" in target.given_up:
+    if "cuda" in plan.given_up:
         own = case.profile.features["cuda"].switches[0]
         yield problem._replace(
             title="no usable CUDA toolkit is installed, so this build is for the CPU",
@@ -81,7 +81,11 @@ def toolkit(case: Case, target: Target) -> Iterator[Problem]:
         yield _no_toolkit(case, problem)
     elif edits := toolkit_edits(case, choice.chosen):
         problem = problem._replace(edits=tuple(edits))
-        yield _elsewhere(case, problem, choice.chosen.prefix) if choice.chosen == unknown_toolkit(case) else problem
+        yield (
+            _on_another_machine(case, problem, choice.chosen.prefix)
+            if choice.chosen == unknown_toolkit(case)
+            else problem
+        )
     elif choice.fault:
         # A search that failed is retried, so where the toolkit has come since, a plain run is the cure.
         yield problem._replace(blocked=choice.fault.id not in ("toolkit-not-found", "toolkit-stale"))

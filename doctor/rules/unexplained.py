@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from doctor.facts.case import Case
 from doctor.model.features import LABELS
 from doctor.model.report import Evidence
-from doctor.plan.planning import Target
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 
@@ -39,17 +39,17 @@ def _failed_configure(case: Case) -> Problem:
     return Problem("configure-failed", title, tuple(because), notes=tuple(notes), help=help_text, blocked=True)
 
 
-def unexplained(case: Case, target: Target, found: Sequence[Problem]) -> Iterator[Problem]:
+def unexplained(case: Case, plan: Plan, found: Sequence[Problem]) -> Iterator[Problem]:
     errors = [problem for problem in found if problem.severity == "error"]
     if case.outcome == "failed" and not any(problem.stops_configure for problem in errors):
         yield _failed_configure(case)
     if errors or not case.profile.known or case.outcome == "failed":
         return
-    for feature in (name for name in case.profile.features if name in target.wanted):
+    for feature in (name for name in case.profile.features if name in plan.wanted):
         switches = case.profile.features[feature].switches
-        if target.states[feature] == "off" and case.outcome == "edited":
+        if plan.states[feature] == "off" and case.outcome == "edited":
             yield Problem("build-stale", f"{LABELS[feature]} was turned on after the last configure", feature=feature)
-        elif target.states[feature] == "off":
+        elif plan.states[feature] == "off":
             because = (
                 (Evidence(f"{case.generated.file} does not compile it in", case.generated.file),)
                 if case.generated

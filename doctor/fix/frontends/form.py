@@ -7,7 +7,7 @@ from doctor.facts.case import Case
 from doctor.model.report import Finding, Fix
 
 
-def in_drivers_form(case: Case, fix: Fix) -> Fix:
+def in_frontend_form(case: Case, fix: Fix) -> Fix:
     """`fix` is a cmake command with its edits."""
     if case.env.get("MODULEPATH"):
         from doctor.fix.frontends.modules import with_module_note
@@ -28,7 +28,7 @@ def in_drivers_form(case: Case, fix: Fix) -> Fix:
     return fix
 
 
-def with_drivers_evidence(case: Case, findings: Iterable[Finding]) -> tuple[Finding, ...]:
+def with_frontend_evidence(case: Case, findings: Iterable[Finding]) -> tuple[Finding, ...]:
     if driven_by_pip(case.build):
         from doctor.fix.frontends.pip import with_pip_help
 

@@ -48,7 +48,7 @@ class Cause(NamedTuple):
     """It offers leads, and would only distract in an explanation."""
 
 
-Plan = tuple[Lead, ...]
+Leads = tuple[Lead, ...]
 
 
 def group(causes: Iterable[Cause | None], any_of: bool = False) -> Cause | None:
@@ -78,7 +78,7 @@ def _only_skips_the_cause(lead: Lead) -> bool:
     return lead.kind == "set" and (lead.standing == "undeclared" or not (gives_up or _OTHER_SOURCE.search(lead.name)))
 
 
-def plans(cause: Cause, quiet: bool = False) -> list[Plan]:
+def plans(cause: Cause, quiet: bool = False) -> list[Leads]:
     """The sets of leads that might each remove a cause, the nearest first."""
     if is_fixed(cause):
         return []

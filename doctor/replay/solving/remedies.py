@@ -8,7 +8,7 @@ from itertools import islice, product
 from doctor.cmake.cache import is_boolean, is_true
 from doctor.model.features import LABELS
 from doctor.model.report import Edit
-from doctor.replay.slicing.cause import Cause, Lead, Plan, Search, plans
+from doctor.replay.slicing.cause import Cause, Lead, Leads, Search, plans
 from doctor.replay.slicing.names import library_in
 from doctor.replay.solving.installs import Installs
 from doctor.replay.solving.move import GIVE_UP, SWITCH_OFF, SWITCH_ON, Move
@@ -35,7 +35,7 @@ class Mover(Installs):
         note = f"It turns {lead.name} off, which was on by default and stopped the configure."
         return [Move((Edit(lead.name, lead.value),), GIVE_UP, note)] if lead.standing == "default" else []
 
-    def _choices(self, plan: Plan, for_error: bool) -> Iterator[list[Move]]:
+    def _choices(self, plan: Leads, for_error: bool) -> Iterator[list[Move]]:
         """For each thing that the plan needs, the ways to get it."""
         bound: dict[str, list[Search]] = {}
         for lead in plan:
