@@ -6,7 +6,8 @@ from doctor.model.errors import DoctorError
 from doctor.version import __version__
 
 if TYPE_CHECKING:
-    from doctor.api import Diagnosis, Explanation, Finding, Fix, Install, Inventory, diagnose, explain, probe
+    from doctor.api import diagnose, explain, probe
+    from doctor.model.results import Diagnosis, Explanation, Finding, Fix, Install, Inventory
 
 __all__ = [
     "Diagnosis",
@@ -29,5 +30,6 @@ if not TYPE_CHECKING:
         if name not in __all__:
             raise AttributeError(f"module 'doctor' has no attribute {name!r}")
         from doctor import api
+        from doctor.model import results
 
-        return getattr(api, name)
+        return getattr(results if name[0].isupper() else api, name)

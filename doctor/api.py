@@ -2,94 +2,12 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypedDict, cast
+from typing import cast
 
 from doctor.model.request import Request
+from doctor.model.results import Diagnosis, Explanation, Inventory
 
 Path = str | os.PathLike[str]
-
-
-class Evidence(TypedDict):
-    text: str
-    file: str | None
-    line: int | None
-
-
-class Finding(TypedDict):
-    id: str
-    severity: Literal["error", "warning", "note"]
-    title: str
-    because: list[Evidence]
-    notes: list[str]
-    help: str
-    overrides: list[str]
-
-
-class LogFinding(Finding):
-    build_problem: bool
-
-
-class Fix(TypedDict):
-    argv: list[str]
-    env: dict[str, str]
-    placeholders: list[str]
-    verified: bool | None
-    command: str
-    notes: list[str]
-
-
-class Project(TypedDict):
-    id: str
-    name: str
-    version: str | None
-
-
-class Feature(TypedDict):
-    state: Literal["on", "off", "unknown"]
-    flag: str | None
-    version: str | None
-
-
-class Diagnosis(TypedDict):
-    schema: int
-    project: Project
-    local: bool
-    build_dir: str
-    features: dict[str, Feature]
-    findings: list[Finding]
-    fix: Fix | None
-
-
-class Install(TypedDict):
-    component: Literal["cuda", "cudnn", "nccl", "neuware"]
-    version: str | None
-    cuda: str | None
-    prefix: str
-    found_via: str
-
-
-class Driver(TypedDict):
-    version: str
-    found_via: str
-
-
-class Gpu(TypedDict):
-    name: str
-    architecture: int | None
-
-
-class Inventory(TypedDict):
-    schema: int
-    installs: list[Install]
-    driver: Driver | None
-    gpus: list[Gpu]
-
-
-class Explanation(TypedDict):
-    schema: int
-    build_problem: bool | None
-    findings: list[LogFinding]
-    fix: Fix | None
 
 
 def _strings(values: Path | Iterable[Path]) -> list[str]:

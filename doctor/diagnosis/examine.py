@@ -9,14 +9,13 @@ from doctor.facts.case import Case, open_case
 from doctor.facts.searches import was_forced_off
 from doctor.facts.state import effective_states
 from doctor.fix.command import make_fix
-from doctor.fix.frontends.form import in_frontend_form, with_frontend_evidence
+from doctor.fix.frontends.form import configure_with, in_frontend_form, with_frontend_evidence
 from doctor.model.report import Fix, Project, Report, State
 from doctor.model.request import Request
 from doctor.plan.planning import Plan, make_plan
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 
-_CURED_BY_A_PLAIN_RUN = ("not-configured", "build-stale", "toolkit-not-found", "toolkit-stale")
 NEVER_REACHED = "No configure has run to its end here: `cmake-doctor fix --verify` shows whether more is in the way."
 
 
@@ -27,7 +26,7 @@ def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
         return None
     cmake = next((error.cmake for error in errors if error.cmake), None)
     edits = [edit for error in errors for edit in error.edits]
-    if not edits and not cmake and not any(error.id in _CURED_BY_A_PLAIN_RUN for error in errors):
+    if not edits and not cmake and not any(error.id.cured_by_rerun for error in errors):
         return None
     fix = make_fix(case.build, edits, case.env, cmake)
     if (
@@ -64,7 +63,7 @@ def examine(case: Case) -> Report:
         Project(profile.id, profile.name, profile.version),
         build.local,
         feature_table(case, states),
-        with_frontend_evidence(case, findings(problems, profile, has_command=fix is not None)),
+        with_frontend_evidence(case, findings(problems, profile, fix is not None, configure_with(case))),
         fix,
         build.build_dir,
         build.cmake_version,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from doctor.facts.case import Case
 from doctor.facts.intent.hints import hint_entries
 from doctor.facts.searches import closed_switches, is_left_off, was_forced_off
+from doctor.model import ids
 from doctor.model.features import ALWAYS_REPORTED, LABELS
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan, make_plan
@@ -21,27 +22,27 @@ def _reason(case: Case, plan: Plan, feature: str, steps: Sequence[Problem]) -> P
     closed = closed_switches(cache, profile, feature)
     parent = next((name for name in spec.needs if plan.states[name] == "off"), None)
     if parent and (parent == "cuda" or closed):
-        return Problem("feature-off", f"{label} is off: it needs {LABELS[parent]}", severity="note")
+        return Problem(ids.FEATURE_OFF, f"{label} is off: it needs {LABELS[parent]}", severity="note")
     if parent:
         because = tuple(cache.cite(switch.name) for switch in closed_switches(cache, profile, parent))
-        return Problem("no-effect", f"{own} is ON, but {label} needs {LABELS[parent]}", because, severity="warning")
+        return Problem(ids.NO_EFFECT, f"{own} is ON, but {label} needs {LABELS[parent]}", because, severity="warning")
     if is_left_off(cache, profile, feature):
         first = next((step for step in steps if step.feature == feature), None)
         title = first.title if first else f"{label} is off"
         hints = [entry for entry in hint_entries(cache, profile, feature) if entry.undeclared]
-        if hints and first and first.id == "default-off":
+        if hints and first and first.id == ids.DEFAULT_OFF:
             because = (cache.cite(hints[0].name, f"{hints[0].name} is set, and nothing reads it while {own} is off"),)
-            return Problem("no-effect", title, because, severity="warning")
+            return Problem(ids.NO_EFFECT, title, because, severity="warning")
         return Problem(
-            "feature-off", title, first.because if first and first.id == "default-off" else (), severity="note"
+            ids.FEATURE_OFF, title, first.because if first and first.id == ids.DEFAULT_OFF else (), severity="note"
         )
     cause = next((step for step in steps if step.because and step.feature == feature), None)
     because = cause.because if cause else ()
     if was_forced_off(cache, profile, feature):
-        forced = next((step.title for step in steps if step.id == "forced-off"), f"{own} was forced OFF")
-        return Problem("forced-off", forced, because, severity="warning")
+        forced = next((step.title for step in steps if step.id == ids.FORCED_OFF), f"{own} was forced OFF")
+        return Problem(ids.FORCED_OFF, forced, because, severity="warning")
     state = f"{own} is {cache.value(own)}, but " if own in cache else ""
-    return Problem("no-effect", f"{state}{cause.title if cause else label + ' is off'}", because, severity="warning")
+    return Problem(ids.NO_EFFECT, f"{state}{cause.title if cause else label + ' is off'}", because, severity="warning")
 
 
 def _pointless(case: Case, feature: str) -> str | None:
@@ -59,16 +60,19 @@ def _with_overrides(case: Case, plan: Plan, feature: str, problems: Sequence[Pro
     steps = [step for step in with_it if step.severity == "error" and step not in problems]
     settled = {edit for problem in problems if problem.severity == "error" for edit in problem.edits}
     edits = tuple(edit for step in steps for edit in step.edits if edit not in settled)
-    help_text = "to turn it on, configure with" if edits else ""
+    help_text = ""
+    lead_in: str | None = "to turn it on, "
     if obstacle := next((step for step in steps if step.blocked), None):
         help_text = f"to turn it on, {obstacle.help}" if obstacle.edits else f"{obstacle.title}; {obstacle.help}"
-        edits = edits if obstacle.edits else ()
+        edits, lead_in = edits if obstacle.edits else (), obstacle.lead_in
     search = case.profile.features[feature].search
     below = search.versions.below if search and not case.build.local else None
     notes = (
         (f"unless it was patched, {case.profile.name} takes only a {LABELS[feature]} below {below}",) if below else ()
     )
-    return _reason(case, plan, feature, steps)._replace(feature=feature, help=help_text, edits=edits, notes=notes)
+    return _reason(case, plan, feature, steps)._replace(
+        feature=feature, help=help_text, lead_in=lead_in, edits=edits, notes=notes
+    )
 
 
 def unwanted_features(case: Case, plan: Plan, problems: Sequence[Problem]) -> Iterator[Problem]:
@@ -86,7 +90,7 @@ def unwanted_features(case: Case, plan: Plan, problems: Sequence[Problem]) -> It
         ):
             continue
         if reason := _pointless(case, feature):
-            problem = Problem("feature-off", f"{LABELS[feature]} is off", (Evidence(reason),), feature, "note")
+            problem = Problem(ids.FEATURE_OFF, f"{LABELS[feature]} is off", (Evidence(reason),), feature, "note")
         else:
             problem = _with_overrides(case, plan, feature, problems)
         # Beside an error, what is simply off is noise: the table has it.

@@ -5,10 +5,21 @@ import re
 LABELS = {"cuda": "CUDA", "cudnn": "cuDNN", "nccl": "NCCL", "distributed": "distributed", "mlu": "MLU", "cncl": "CNCL"}
 ALWAYS_REPORTED = ("cuda", "cudnn", "nccl")
 
-_STEMS = {name: name for name in LABELS} | {"gpu": "cuda", "distribute": "distributed", "system_nccl": "nccl"}
+VERBS = frozenset(("USE", "WITH", "ENABLE", "ENABLED", "BUILD", "SUPPORT", "WANT", "HAVE", "HAS", "SYSTEM"))
+_OTHER_NAMES = {"gpu": "cuda", "distribute": "distributed"}
+_NOT_THE_SWITCH = frozenset(
+    ("NO", "DISABLE", "WITHOUT", "SKIP", "STATIC", "SHARED", "DLOPEN", "FORCE", "TEST", "TESTS")
+)
 
 
-def feature_named(flag: str) -> str | None:
-    """The feature that a flag of any project's spelling switches on: WITH_GPU, use_nccl, ENABLE_CUDNN."""
-    stem = re.sub(r"^(?:use|with|enable|build|have)_?", "", flag.lower().replace("-", "_"))
-    return _STEMS.get(stem)
+def feature_named(flag: str, after_prefix: bool = False) -> str | None:
+    """The feature that a flag of any project's spelling switches on: WITH_GPU, use_nccl, ENABLE_CUDNN.
+
+    With `after_prefix`, MY_CUDA names one too; MY_CUDA_GRAPHS never does.
+    """
+    parted = re.sub(r"^(USE|WITH|ENABLE|BUILD|HAVE)(?!_|OUT|D_)", r"\1_", flag.upper().replace("-", "_"))
+    *before, last = [word for word in parted.split("_") if word not in VERBS] or [""]
+    if not before:
+        return last.lower() if last.lower() in LABELS else _OTHER_NAMES.get(last.lower())
+    is_plain = after_prefix and last.lower() in ALWAYS_REPORTED and not _NOT_THE_SWITCH.intersection(before)
+    return last.lower() if is_plain else None

@@ -6,6 +6,8 @@ Records are named tuples throughout: they cost a fifth of a dataclass to define,
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from doctor.model.finding_type import Lead
+
 Severity = Literal["error", "warning", "note"]
 State = Literal["on", "off", "unknown"]
 Shell = Literal["sh", "powershell", "cmd"]
@@ -41,6 +43,10 @@ class Finding(NamedTuple):
     """CMake arguments that `help` ends in. They are kept apart so that they are quoted and never wrapped."""
     build_problem: bool | None = None
     """Set for findings in a log."""
+    asks_cmake: bool = False
+    """Its help is to run `why` or `fix`."""
+    lead: Lead | None = None
+    """What replay should try to change, where its id does not say."""
 
 
 class Alternative(NamedTuple):

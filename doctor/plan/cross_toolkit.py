@@ -4,6 +4,7 @@ import os
 
 from doctor.facts.case import Case
 from doctor.facts.searches import ROOT, ROOT_SEARCHED
+from doctor.model import ids
 from doctor.model.report import Edit
 from doctor.plan.fault import Fault
 from probes.cross import foreign_nvcc
@@ -16,7 +17,7 @@ _TARGET = "CUDA_TOOLKIT_TARGET_DIR"
 def cannot_run_here(case: Case, toolkit: Toolkit) -> Fault | None:
     compiles_kernels = case.profile.known or case.profile.toolkit.language
     cpu = foreign_nvcc(toolkit) if compiles_kernels else None
-    return Fault("wrong-cpu", f"has an nvcc that runs only on {cpu}", stops_configure=True) if cpu else None
+    return Fault(ids.WRONG_CPU, f"has an nvcc that runs only on {cpu}", stops_configure=True) if cpu else None
 
 
 def found_for_host(case: Case) -> Fault | None:
@@ -25,7 +26,7 @@ def found_for_host(case: Case) -> Fault | None:
         library = read_elf(case.cache.found(entry) or "")
         if library and library.cpu != case.cpu:
             text = f"was found with its libraries for {library.cpu}, and this build is for {case.cpu}"
-            return Fault("wrong-cpu", text, (case.cache.cite(entry),))
+            return Fault(ids.WRONG_CPU, text, (case.cache.cite(entry),))
     return None
 
 

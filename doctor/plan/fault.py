@@ -1,17 +1,19 @@
 """Why an install will not do."""
 
 import os
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from doctor.facts.case import Case
 from doctor.facts.intent.spelling import one_slip_apart
+from doctor.model import ids
+from doctor.model.finding_type import FindingType
 from doctor.model.report import Evidence
 from doctor.projects.profile import Versions
 from probes.versions import version_key
 
 
 class Fault(NamedTuple):
-    id: str
+    id: FindingType
     """The finding that it becomes when the build uses this install."""
     text: str
     """Continues the install's name: "lacks cuBLAS"."""
@@ -21,21 +23,28 @@ class Fault(NamedTuple):
     """It will do when nothing better is installed."""
 
 
-def version_fault(kind: str, version: str | None, versions: Versions, project: str) -> Fault | None:
+def version_fault(
+    kind: Literal["toolkit", "library"], version: str | None, versions: Versions, project: str
+) -> Fault | None:
     key = version_key(version)
     if key and versions.below and key >= version_key(versions.below):
         because = Evidence(f"{project} needs a version below {versions.below}: {versions.why_below}")
-        return Fault(f"{kind}-too-new", f"is too new for {project}", (because,), stops_configure=kind == "library")
+        return Fault(
+            ids.LIBRARY_TOO_NEW if kind == "library" else ids.TOOLKIT_TOO_NEW,
+            f"is too new for {project}",
+            (because,),
+            stops_configure=kind == "library",
+        )
     floor = version_key(versions.at_least)
     if key and key[: len(floor)] < floor[: len(key)]:
         text = f"is too old for {project}, which needs {versions.at_least} or later"
-        return Fault(f"{kind}-too-old", text, stops_configure=True)
+        return Fault(ids.LIBRARY_TOO_OLD if kind == "library" else ids.TOOLKIT_TOO_OLD, text, stops_configure=True)
     return None
 
 
 def cpu_fault(case: Case, cpu: str | None) -> Fault | None:
     if cpu and case.cpu and cpu != case.cpu:
-        return Fault("wrong-cpu", f"is built for {cpu}, and this build is for {case.cpu}", stops_configure=True)
+        return Fault(ids.WRONG_CPU, f"is built for {cpu}, and this build is for {case.cpu}", stops_configure=True)
     return None
 
 

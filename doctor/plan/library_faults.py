@@ -5,6 +5,7 @@ import re
 
 from doctor.facts.case import Case
 from doctor.facts.searches import result_entries
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
 from doctor.projects.profile import LibrarySearch
@@ -46,24 +47,24 @@ def _cuda_fault(case: Case, library: Library, toolkit: Toolkit | None) -> Fault 
         f"is built for CUDA {library.cuda or ' or '.join(map(str, built_for))}, and this build uses {toolkit.version}"
     )
     because = tuple(Evidence(f"it needs {name}, which the loader does not find") for name in _unloadable(case, library))
-    return Fault("cuda-mismatch", text, because, tolerable=not because)
+    return Fault(ids.CUDA_MISMATCH, text, because, tolerable=not because)
 
 
 def unfit(case: Case, search: LibrarySearch, library: Library, toolkit: Toolkit | None) -> Fault | None:
     """Why this install cannot serve this build, however the entries are set."""
     if case.build.local and not library.include_dir:
-        return Fault("library-incomplete", "has no header: it is the run-time package alone")
+        return Fault(ids.LIBRARY_INCOMPLETE, "has no header: it is the run-time package alone")
     if case.build.local and search.library and not library.library:
-        return Fault("library-incomplete", "has a header and no library")
+        return Fault(ids.LIBRARY_INCOMPLETE, "has a header and no library")
     if library.mismatched:
         text = f"pairs the header of {library.header_version} with the library of {library.library_version}"
         because = (Evidence(f"the header is in {library.include_dir}"), Evidence(f"the library is {library.library}"))
-        return Fault("header-library-mismatch", text, because, stops_configure=search.bundled is not None)
+        return Fault(ids.HEADER_LIBRARY_MISMATCH, text, because, stops_configure=search.bundled is not None)
     is_static = library.static_library or (library.library or "").endswith(".a")
     if case.build.local and wants_static(case, search) and not is_static:
-        return Fault("library-incomplete", "has no static library, which this build asks for")
+        return Fault(ids.LIBRARY_INCOMPLETE, "has no static library, which this build asks for")
     if search.directory_hint and not has_link_name(library):
-        return Fault("library-incomplete", f"has no lib{library.component}.so, the only name that is searched")
+        return Fault(ids.LIBRARY_INCOMPLETE, f"has no lib{library.component}.so, the only name that is searched")
     return (
         cpu_fault(case, library.cpu)
         or version_fault("library", library.version, search.versions, case.profile.name)
@@ -76,14 +77,14 @@ def fault_in_build(case: Case, search: LibrarySearch, library: Library, toolkit:
     cache = case.cache
     for entry in result_entries(search):
         if gone := missing_path(case, entry):
-            return Fault("path-missing", "is not where the build looks for it", (gone,), entry == search.include)
+            return Fault(ids.PATH_MISSING, "is not where the build looks for it", (gone,), entry == search.include)
     if case.build.local and not library.include_dir:
         text = f"{search.include} is {cache.value(search.include)}, which is not a directory with {library.component}.h"
-        return Fault("path-missing", "is not where the build looks for it", (cache.cite(search.include, text),), True)
+        return Fault(ids.PATH_MISSING, "is not where the build looks for it", (cache.cite(search.include, text),), True)
     if case.build.local and search.library and not library.library:
         value = cache.value(search.library)
         if not os.path.dirname(value):
             return None  # A bare name is for the linker to find.
         because = cache.cite(search.library, f"{search.library} is {value}, which is not a library file")
-        return Fault("path-missing", "is not where the build looks for it", (because,))
+        return Fault(ids.PATH_MISSING, "is not where the build looks for it", (because,))
     return unfit(case, search, library, toolkit)

@@ -7,6 +7,7 @@ from doctor.facts.case import Case
 from doctor.facts.installs import THE_BUILD, named_toolkit, same_place
 from doctor.facts.searches import Status, toolkit_status
 from doctor.fix.command import placeholder
+from doctor.model import ids
 from doctor.plan.fault import Fault
 from doctor.plan.toolkit_faults import fault_in_build, unfit
 from probes.model import Toolkit
@@ -43,6 +44,25 @@ def _conda_root_without_headers(case: Case, toolkit: Toolkit | None) -> Toolkit 
     return toolkit._replace(include_dir=f"{toolkit.prefix}/targets/{'sbsa' if on_arm else 'x86_64'}-linux/include")
 
 
+def usable_toolkits(case: Case, serves_libraries: Callable[[Toolkit], bool] = bool) -> list[Toolkit]:
+    """The best first. What a project without a profile links is not known, so one with cuBLAS is the safer guess."""
+    current = named_toolkit(case)
+
+    def merits(one: Toolkit) -> tuple[object, ...]:
+        return (
+            bool(current and same_place(current.prefix, one.prefix)),
+            serves_libraries(one),
+            bool(case.torch and case.torch.cuda == one.version),
+            any(path.startswith(one.prefix) for path in case.wishes.paths),
+            "cublas" in one.libraries,
+            one.named,
+            one.packaging != "wheel",
+            version_key(one.version),
+        )
+
+    return sorted((one for one in case.machine.toolkits if not unfit(case, one)), key=merits, reverse=True)
+
+
 def choose_toolkit(case: Case, serves_libraries: Callable[[Toolkit], bool]) -> ToolkitChoice:
     """Keeps a toolkit that works. `serves_libraries` tells whether the wanted libraries are installed for one."""
     status = toolkit_status(case.cache, case.profile.toolkit)
@@ -51,30 +71,15 @@ def choose_toolkit(case: Case, serves_libraries: Callable[[Toolkit], bool]) -> T
     if fault is None and (current or status == "found"):
         return ToolkitChoice(status, current, None, current or unknown_toolkit(case))
     if not case.build.local:
-        keeps = fault is not None and fault.id == "toolkits-mixed"
+        keeps = fault is not None and fault.id == ids.TOOLKITS_MIXED
         chosen = current if keeps else _conda_root_without_headers(case, current) or unknown_toolkit(case)
         return ToolkitChoice(status, current, fault, chosen)
 
-    def is_current(toolkit: Toolkit) -> bool:
-        return current is not None and same_place(current.prefix, toolkit.prefix)
-
-    judged = [(toolkit, unfit(case, toolkit)) for toolkit in case.machine.toolkits]
-    chosen = max(
-        (toolkit for toolkit, reason in judged if reason is None),
-        key=lambda one: (
-            is_current(one),
-            serves_libraries(one),
-            bool(case.torch and case.torch.cuda == one.version),
-            any(path.startswith(one.prefix) for path in case.wishes.paths),
-            one.named,
-            one.packaging != "wheel",
-            version_key(one.version),
-        ),
-        default=None,
-    )
+    chosen = next(iter(usable_toolkits(case, serves_libraries)), None)
     passed_over = tuple(
         (toolkit, reason)
-        for toolkit, reason in judged
-        if reason and not (is_current(toolkit) and fault and fault.id == reason.id)
+        for toolkit in case.machine.toolkits
+        if (reason := unfit(case, toolkit))
+        and not (fault and fault.id == reason.id and current and same_place(current.prefix, toolkit.prefix))
     )
     return ToolkitChoice(status, current, fault, chosen, passed_over)

@@ -6,6 +6,7 @@ import re
 from doctor.facts.case import Case
 from doctor.facts.installs import short_version, toolkit_entries, version_of_entry
 from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, ROOT, Status, root_is_new
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
@@ -36,9 +37,9 @@ def _incomplete(case: Case, toolkit: Toolkit) -> Fault | None:
     if lacking:
         failed = [entry for name in lacking if case.cache.not_found(entry := f"CUDA_{name}_LIBRARY")]
         because = (case.cache.cite_failed(failed),) if failed else ()
-        return Fault("toolkit-incomplete", f"lacks {_listed(lacking)}", because, stops_configure=True)
+        return Fault(ids.TOOLKIT_INCOMPLETE, f"lacks {_listed(lacking)}", because, stops_configure=True)
     if search.find_cuda and any(re.search(r"\.so\.[\d.]+$", toolkit.libraries.get(name, "")) for name in needed):
-        return Fault("toolkit-incomplete", "has no unversioned .so names, which FindCUDA needs", stops_configure=True)
+        return Fault(ids.TOOLKIT_INCOMPLETE, "has no unversioned .so names, which FindCUDA needs", stops_configure=True)
     return None
 
 
@@ -47,13 +48,13 @@ def _wrong_for_target(case: Case, toolkit: Toolkit) -> Fault | None:
     for gpu in case.gpus if supported else ():
         if gpu < supported[0] and (case.named_gpus or case.gpus[-1] < supported[0]):
             text = f"cannot build for sm_{gpu}: the last release that can is {releases.last_cuda_for(gpu)}"
-            return Fault("gpu-unsupported", text)
+            return Fault(ids.GPU_UNSUPPORTED, text)
         if (
             gpu // 10 > supported[-1] // 10
             and not case.profile.architectures.has_ptx
             and releases.is_known(toolkit.version)
         ):
-            return Fault("gpu-unsupported", f"cannot build for sm_{gpu}, which needs {releases.first_cuda_for(gpu)}")
+            return Fault(ids.GPU_UNSUPPORTED, f"cannot build for sm_{gpu}, which needs {releases.first_cuda_for(gpu)}")
     floor = releases.driver_floor(toolkit.version)
     if case.driver and floor and version_key(case.driver) < version_key(floor)[: len(version_key(case.driver))]:
         # NVIDIA's containers bring a newer user-space driver along.
@@ -61,7 +62,7 @@ def _wrong_for_target(case: Case, toolkit: Toolkit) -> Fault | None:
         return (
             None
             if bridged
-            else Fault("driver-too-old", f"needs driver {floor} or later, and the driver is {case.driver}")
+            else Fault(ids.DRIVER_TOO_OLD, f"needs driver {floor} or later, and the driver is {case.driver}")
         )
     return None
 
@@ -71,7 +72,7 @@ def _no_host_compiler(case: Case, toolkit: Toolkit) -> Fault | None:
     accepts = host and refusal(host.family, host.version, toolkit)
     if host and accepts and not accepted_compiler(case, toolkit, host.family):
         text = f"takes {accepts}, the host compiler is {host.family} {host.version}, and no older one is installed"
-        return Fault("host-compiler", text, stops_configure=case.profile.toolkit.language)
+        return Fault(ids.HOST_COMPILER, text, stops_configure=case.profile.toolkit.language)
     return None
 
 
@@ -116,7 +117,7 @@ def _not_found(case: Case, toolkit: Toolkit | None) -> Fault:
     elif root:
         because.append(cache.cite(ROOT, f"{ROOT} is {root}, which is not the root of a whole toolkit"))
     stops = case.profile.toolkit.when_missing in ("fatal", "default-off") or COMPILER in failed
-    return Fault("toolkit-not-found", "was not found", tuple(because), stops)
+    return Fault(ids.TOOLKIT_NOT_FOUND, "was not found", tuple(because), stops)
 
 
 def _mixed(case: Case, toolkit: Toolkit | None) -> Fault | None:
@@ -131,7 +132,7 @@ def _mixed(case: Case, toolkit: Toolkit | None) -> Fault | None:
     if len(by_version) < 2:
         return None
     text = f"is a mixture of {' and '.join(by_version)}"
-    return Fault("toolkits-mixed", text, tuple(by_version.values()), stops_configure=case.profile.toolkit.language)
+    return Fault(ids.TOOLKITS_MIXED, text, tuple(by_version.values()), stops_configure=case.profile.toolkit.language)
 
 
 def _stale(case: Case, toolkit: Toolkit) -> Fault | None:
@@ -145,15 +146,15 @@ def _stale(case: Case, toolkit: Toolkit) -> Fault | None:
         and case.profile.known
     ):
         because = cache.cite(nvcc_entry, f"{nvcc_entry} is {nvcc}, a link from which nvcc does not find cicc")
-        return Fault("nvcc-broken", "is called through a link that cannot compile", (because,), search.language)
+        return Fault(ids.NVCC_BROKEN, "is called through a link that cannot compile", (because,), search.language)
     cached = short_version(cache.found("CUDA_VERSION"))
     if search.find_cuda and not root_is_new(cache) and cached and toolkit.version not in (None, cached):
         because = cache.cite("CUDA_VERSION", f"CUDA_VERSION is still {cached} in the cache")
-        return Fault("toolkit-stale", "is not the release that was configured", (because,), search.language)
+        return Fault(ids.TOOLKIT_STALE, "is not the release that was configured", (because,), search.language)
     unfound = [name for name in search.libraries if cache.not_found(f"CUDA_{name}_LIBRARY")]
     if unfound and case.outcome == "failed" and not root_is_new(cache):
         evidence = tuple(cache.cite(f"CUDA_{name}_LIBRARY") for name in unfound)
-        return Fault("toolkit-stale", f"has {_listed(unfound)} where CMake did not find it", evidence, True)
+        return Fault(ids.TOOLKIT_STALE, f"has {_listed(unfound)} where CMake did not find it", evidence, True)
     return None
 
 
@@ -161,14 +162,14 @@ def fault_in_build(case: Case, status: Status, toolkit: Toolkit | None) -> Fault
     """What is wrong with the toolkit as this build has it."""
     for entry in (*([ROOT] if case.profile.toolkit.find_cuda else []), *toolkit_entries(case)):
         if gone := missing_path(case, entry):
-            return Fault("path-missing", "is not where the build looks for it", (gone,), stops_configure=True)
+            return Fault(ids.PATH_MISSING, "is not where the build looks for it", (gone,), stops_configure=True)
     if status == "missing":
         return _not_found(case, toolkit)
     if toolkit is None:
         return None
     fault = _mixed(case, toolkit) or unfit(case, toolkit)
     all_found = all(case.cache.found(f"CUDA_{name}_LIBRARY") for name in case.profile.toolkit.libraries)
-    if fault and fault.id == "toolkit-incomplete" and status == "found" and all_found:
+    if fault and fault.id == ids.TOOLKIT_INCOMPLETE and status == "found" and all_found:
         return None  # The build has all it needs, from a layout that the probes do not put together.
     if not fault and case.cross_compiling and case.build.local:
         from doctor.plan.cross_toolkit import found_for_host

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.fault import Fault
 from doctor.projects.torch_consumer import torch_cuda_file
@@ -20,7 +21,7 @@ def other_major(torch: Torch, toolkit: Toolkit) -> Fault | None:
     if not own or not theirs or own == theirs:
         return None
     because = Evidence(f"{named_torch(torch)} is built for CUDA {torch.cuda}, and brings that runtime along")
-    return Fault("torch-cuda-mismatch", f"is not the CUDA {own[0]} of the installed PyTorch", (because,))
+    return Fault(ids.TORCH_CUDA_MISMATCH, f"is not the CUDA {own[0]} of the installed PyTorch", (because,))
 
 
 def _lacks_nvtx(case: Case, torch: Torch, toolkit: Toolkit) -> Fault | None:
@@ -36,7 +37,7 @@ def _lacks_nvtx(case: Case, torch: Torch, toolkit: Toolkit) -> Fault | None:
     mismatch = other_major(torch, toolkit)
     if mismatch:
         return mismatch._replace(because=(*mismatch.because, because), stops_configure=True)
-    return Fault("toolkit-incomplete", "lacks nvToolsExt", (because,), stops_configure=True)
+    return Fault(ids.TOOLKIT_INCOMPLETE, "lacks nvToolsExt", (because,), stops_configure=True)
 
 
 def torch_fault(

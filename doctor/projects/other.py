@@ -8,7 +8,7 @@ from doctor.model.features import ALWAYS_REPORTED, feature_named
 from doctor.projects.architectures import ArchitectureSetting, CMakeList, TorchList
 from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, Switch, ToolkitSearch
 
-_NOT_A_SWITCH = re.compile(r"^(?:CMAKE|HAVE|HAS)_|STATIC|SHARED|SYSTEM|DLOPEN|FORCE|TEST|DISABLE|NO_|WITHOUT", re.I)
+_NOT_A_SWITCH = re.compile(r"^CMAKE_|(?:^|_)(?:HAVE|HAS|SYSTEM)_", re.I)
 
 
 def _switches(build: Build, feature: str) -> tuple[Switch, ...]:
@@ -19,10 +19,7 @@ def _switches(build: Build, feature: str) -> tuple[Switch, ...]:
         if entry.type in ("BOOL", "UNINITIALIZED")
         and is_boolean(entry.value)
         and not _NOT_A_SWITCH.search(entry.name)
-        and (
-            feature_named(entry.name) == feature
-            or re.fullmatch(rf"[^_]+_(?:(?:USE|WITH|ENABLE)_)?{feature}", entry.name, re.IGNORECASE)
-        )
+        and feature_named(entry.name, after_prefix=True) == feature
     ]
     if not candidates:
         return ()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from doctor.fix.shell import command_lines
+from doctor.model import ids
 from doctor.model.report import Fix, Report, Shell
 from doctor.render.json import Json, report_json
 from doctor.render.lines import Line, hanging, shorten_home, visible
@@ -60,7 +61,7 @@ def answer_json(answer: Answer) -> Json:
 def reasons_lines(report: Report, chains: Sequence[Chain], layout: Layout) -> list[Line]:
     """Why `fix` has no command: the errors, and how far replay got."""
     replayed = [chain.finding for chain in chains]
-    telling = (one for one in report.findings if one.severity == "error" or one.id.endswith("-unwritable"))
+    telling = (one for one in report.findings if one.severity == "error" or one.id == ids.SOURCE_UNWRITABLE)
     own = [Chain(finding) for finding in telling if finding not in replayed]
     return [line for chain in (*own, *chains) for line in (*chain_lines(chain, layout, report.shell), [])]
 

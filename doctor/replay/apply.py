@@ -14,6 +14,7 @@ from doctor.cmake.build import Build
 from doctor.cmake.cache import FILE_NAME, Cache
 from doctor.diagnosis.examine import examine
 from doctor.facts.case import Case, open_case
+from doctor.model import ids
 from doctor.model.errors import DoctorError
 from doctor.model.report import Fix, Report
 from doctor.reading import decode
@@ -140,5 +141,5 @@ def apply(case: Case, fix: Fix, clock: Clock, held: Sequence[int] = ()) -> Appli
         report = examine(after)
         if errors := [finding.title for finding in report.findings if finding.severity == "error"]:
             raise NotApplied(f"The command ran, but {errors[0]}.")
-    findings = tuple(finding for finding in report.findings if finding.id != "effect-unknown")
+    findings = tuple(finding for finding in report.findings if finding.id != ids.EFFECT_UNKNOWN)
     return Applied(report._replace(findings=findings), backup, tuple(_changes(case.cache, after.cache)))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from doctor.fix import shell
 from doctor.fix.command import arguments
+from doctor.model import ids
+from doctor.model.finding_type import FindingType
 from doctor.model.report import Edit, Evidence, Finding, Report, Severity
 from doctor.replay.slicing.cause import Cause, for_reading, walk
 
@@ -34,7 +36,7 @@ def given(edits: Sequence[Edit]) -> str:
 
 def limited(what: str, limit: str, causes: Iterable[Cause] = ()) -> Chain:
     """The causes show how far it got."""
-    return chain("sandbox-limit", "warning", f"{what} could not be tried in full: {limit}", causes)
+    return chain(ids.SANDBOX_LIMIT, "warning", f"{what} could not be tried in full: {limit}", causes)
 
 
 def _abridged(cause: Cause, said: set[Cause]) -> Cause:
@@ -44,7 +46,7 @@ def _abridged(cause: Cause, said: set[Cause]) -> Cause:
 
 
 def chain(
-    finding_id: str, severity: Severity, title: str, causes: Iterable[Cause], above: Iterable[Chain] = ()
+    finding_id: FindingType, severity: Severity, title: str, causes: Iterable[Cause], above: Iterable[Chain] = ()
 ) -> Chain:
     """What the chains `above` have said already is not said again."""
     said = {node for earlier in above for cause in earlier.causes for node in walk(cause) if node.causes}

@@ -10,6 +10,7 @@ from doctor.facts.case import Case
 from doctor.facts.intent.model import clear_typos
 from doctor.fix.command import make_fix
 from doctor.fix.frontends.form import in_frontend_form
+from doctor.model import ids
 from doctor.model.errors import DoctorError
 from doctor.model.report import Finding, Fix, Report
 from doctor.replay.chain import Chain, chain, given, limited
@@ -79,7 +80,7 @@ def verify(replay: Replay, case: Case, fix: Fix) -> tuple[Fix, tuple[Finding, ..
         return _untried(fix, run.limit), ()
     if run.status:
         said = " ".join(run.output[run.output.find("CMake Error") :].split()[:40])
-        return fix._replace(verified=False), (Finding("configure-error", "error", f"the configure fails: {said}"),)
+        return fix._replace(verified=False), (Finding(ids.CONFIGURE_ERROR, "error", f"the configure fails: {said}"),)
     proof = prove(replay.sandbox, run, case, case.wishes.features)
     return (fix._replace(verified=False), proof.errors) if proof.errors else (_verified(fix, proof, replay.clock), ())
 
@@ -88,8 +89,8 @@ def _step(case: Case, trial: Trial, is_last: bool) -> Chain:
     edits = trial.attempt.edits(case)
     where = f"with {given(edits)}" if edits else "as the build is"
     if not is_last:
-        return chain("replay-step", "note", f"{where}, something stood in the way", trial.obstacles)
-    found = chain("replay-stuck", "error", f"no command was found; the furthest try was {where}", trial.obstacles)
+        return chain(ids.REPLAY_STEP, "note", f"{where}, something stood in the way", trial.obstacles)
+    found = chain(ids.REPLAY_STUCK, "error", f"no command was found; the furthest try was {where}", trial.obstacles)
     return found._replace(finding=found.finding._replace(notes=(*found.finding.notes, *trial.remarks)))
 
 
@@ -124,7 +125,7 @@ def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) ->
     wrong = bool(chains or report.has_errors or outcome.path[-1].attempt.edits(case))
     fix = _derived(replay, case, outcome) if outcome.works and wrong else None
     # Their advice was to ask CMake, and that has been done.
-    own = (f._replace(help="") if "cmake-doctor" in f.help else f for f in report.findings if f.id != "effect-unknown")
+    own = (f._replace(help="") if f.asks_cmake else f for f in report.findings if f.id != ids.EFFECT_UNKNOWN)
     return Repair(report._replace(findings=(*own, *(one.finding for one in chains)), fix=fix), chains, wrong)
 
 
@@ -132,7 +133,7 @@ def repair(case: Case, clock: Clock, must_verify: bool = False) -> Repair:
     report = examine(case)
     goals, obstacle = _goals(case, report), why_no_replay(case.build)
     needs_replay = bool(goals) or (report.has_errors and report.fix is None)
-    if any(finding.id == "build-unwritable" for finding in report.findings) and (needs_replay or report.has_errors):
+    if any(finding.id == ids.BUILD_UNWRITABLE for finding in report.findings) and (needs_replay or report.has_errors):
         return Repair(report, wrong=True)  # A sandbox can write where the user cannot.
     if obstacle and must_verify:
         raise DoctorError(obstacle)

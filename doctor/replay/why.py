@@ -6,6 +6,7 @@ from doctor.facts.case import Case, open_case
 from doctor.fix import shell
 from doctor.fix.command import arguments, make_fix
 from doctor.fix.frontends.form import with_frontend_evidence
+from doctor.model import ids
 from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Report, Severity
@@ -45,7 +46,7 @@ def _failure(run: Run, errors: list[Cause], title: str, above: list[Chain], what
         return [limited(what, run.limit, errors)]
     if not errors:
         return []
-    found = chain("configure-error", "error", title, errors, above)
+    found = chain(ids.CONFIGURE_ERROR, "error", title, errors, above)
     notes = found.finding.notes + ((NO_NETWORK,) if needs_network(run) else ())
     return [found._replace(finding=found.finding._replace(notes=notes))]
 
@@ -53,27 +54,29 @@ def _failure(run: Run, errors: list[Cause], title: str, above: list[Chain], what
 def _flag_chain(goal: Goal, verdict: Verdict, cached: str | None, run: Run) -> Chain:
     name = goal.name
     if run.limit and run.status and (not verdict.exists or verdict.effective is None):
-        return chain("flag-undecided", "warning", f"{name} is undecided: the sandbox stops the configure first", ())
+        return chain(ids.FLAG_UNDECIDED, "warning", f"{name} is undecided: the sandbox stops the configure first", ())
     if not verdict.exists:
-        unknown = chain("flag-unknown", "error", f"the project has no flag {name}", ())
+        unknown = chain(ids.FLAG_UNKNOWN, "error", f"the project has no flag {name}", ())
         near = suggestions(name, run)
         help_text = f"the nearest real ones are {', '.join(near)}" if near else "`cmake -LH` lists its options"
         return unknown._replace(finding=unknown.finding._replace(help=help_text))
     if verdict.renamed_to:
-        return chain("flag-renamed", "error", f"{name} is now called {verdict.renamed_to}", verdict.causes)
+        return chain(ids.FLAG_RENAMED, "error", f"{name} is now called {verdict.renamed_to}", verdict.causes)
     if verdict.met and run.status and not run.limit:
-        return chain("flag-undecided", "error", f"{name} is {verdict.effective}, but no build is generated with it", ())
+        return chain(
+            ids.FLAG_UNDECIDED, "error", f"{name} is {verdict.effective}, but no build is generated with it", ()
+        )
     if verdict.met:
-        return chain("flag-holds", "note", f"{name} is {verdict.effective}", verdict.causes)
+        return chain(ids.FLAG_HOLDS, "note", f"{name} is {verdict.effective}", verdict.causes)
     if verdict.effective is None:
         how = "the configure stops before it takes effect" if run.status else "the trace does not show its value"
         return chain(
-            "flag-undecided", "error" if run.status else "warning", f"{name} is undecided: {how}", verdict.causes
+            ids.FLAG_UNDECIDED, "error" if run.status else "warning", f"{name} is undecided: {how}", verdict.causes
         )
     if cached is not None and goal.is_met_by(cached):
         title = f"{name} is {cached} in the cache, but {verdict.effective or 'empty'} in effect"
-        return chain("flag-overridden", "error", title, verdict.causes)
-    return chain("flag-differs", "error", f"{name} is {verdict.effective or 'empty'}", verdict.causes)
+        return chain(ids.FLAG_OVERRIDDEN, "error", title, verdict.causes)
+    return chain(ids.FLAG_DIFFERS, "error", f"{name} is {verdict.effective or 'empty'}", verdict.causes)
 
 
 def _options_in_the_way(goal: Goal, verdict: Verdict, case: Case) -> list[Edit]:
@@ -101,14 +104,14 @@ def _second_look(replay: Replay, goal: Goal, edits: list[Edit], above: list[Chai
     aside = _failure(run, [], "", above, given)
     if verdict.met:
         return [
-            chain("flag-would-hold", "note", f"with {given}, it is {verdict.effective}", verdict.causes[1:]),
+            chain(ids.FLAG_WOULD_HOLD, "note", f"with {given}, it is {verdict.effective}", verdict.causes[1:]),
             *aside,
         ]
     state = (
         f"it is still {verdict.effective or 'empty'}" if verdict.effective is not None else "its value does not show"
     )
     severity: Severity = "warning" if run.limit else "error"
-    return [chain("flag-would-not-hold", severity, f"with {given}, {state}", verdict.causes, above), *aside]
+    return [chain(ids.FLAG_WOULD_NOT_HOLD, severity, f"with {given}, {state}", verdict.causes, above), *aside]
 
 
 def _answer(

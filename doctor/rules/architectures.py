@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.architectures import generated_flags, planned_architectures, replacement, setting_decides
 from doctor.plan.planning import Plan
@@ -42,13 +43,13 @@ def _source(case: Case, plan: Plan, now: Architectures) -> Evidence:
 
 def _mismatch(case: Case, plan: Plan, now: Architectures, gpus: tuple[int, ...], cuda: str) -> Problem | None:
     supported = releases.architectures(cuda)
-    problem = Problem("architecture-unsupported", "", (_source(case, plan, now),), "cuda")
+    problem = Problem(ids.ARCHITECTURE_UNSUPPORTED, "", (_source(case, plan, now),), "cuda")
     if _asked_in_vain(case):
         ignored = case.cache.cite("CMAKE_CUDA_ARCHITECTURES", f"{case.profile.name} ignores CMAKE_CUDA_ARCHITECTURES")
         problem = problem._replace(because=(*problem.because, ignored))
     if now.invalid:
         title = f"{case.profile.name} refuses {now.entry}: {now.invalid}"
-        return problem._replace(id="architecture-invalid", title=title, stops_configure=True)
+        return problem._replace(id=ids.ARCHITECTURE_INVALID, title=title, stops_configure=True)
     # A release after the table may have architectures after it too.
     judged = (n for n in sorted({*now.real, *now.ptx}) if releases.is_known(cuda) or n < supported[-1])
     if rejected := [n for n in judged if n not in supported]:
@@ -61,7 +62,7 @@ def _mismatch(case: Case, plan: Plan, now: Architectures, gpus: tuple[int, ...],
         uncovered = [gpu for gpu in gpus if (now.real or now.ptx) and not _runs_on(gpu, now)]
     if not uncovered:
         return None
-    problem = problem._replace(id="gpu-not-covered", title=f"the build is not compiled for {_listed(uncovered)}")
+    problem = problem._replace(id=ids.GPU_NOT_COVERED, title=f"the build is not compiled for {_listed(uncovered)}")
     # One card among several may only drive the screen.
     return problem if named or len(uncovered) == len(gpus) else problem._replace(severity="warning")
 
@@ -86,10 +87,15 @@ def architectures(case: Case, plan: Plan) -> Iterator[Problem]:
         if now.guessed and not gpus and certain:
             because, help_text = (_source(case, plan, now),), "name the cards that it will run on with --gpu"
             yield Problem(
-                "architectures-guessed", "the GPU architectures are a guess", because, "cuda", "warning", help=help_text
+                ids.ARCHITECTURES_GUESSED,
+                "the GPU architectures are a guess",
+                because,
+                "cuda",
+                "warning",
+                help=help_text,
             )
         return
-    if problem.id == "architecture-unsupported" and not certain and plan.states["cuda"] == "on":
+    if problem.id == ids.ARCHITECTURE_UNSUPPORTED and not certain and plan.states["cuda"] == "on":
         problem = problem._replace(severity="warning", title=f"{problem.title}, unless this version's list differs")
     chosen = replacement(case, now, gpus, supported)
     if not case.profile.known and not setting_decides(case, now):
@@ -100,6 +106,6 @@ def architectures(case: Case, plan: Plan) -> Iterator[Problem]:
     yield problem._replace(
         notes=() if now.invalid and not now.guessed else tuple(_assumptions(case, chosen, gpus, supported[-1])),
         edits=tuple(e for e in edits if case.cache.value(e.name) != e.value or e.name in plan.overrides),
-        help="configure with" if problem.severity == "warning" else "",
+        lead_in="" if problem.severity == "warning" else None,
         folded=(choice.replaces or choice.status != "found") and not now.invalid,
     )

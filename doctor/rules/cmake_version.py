@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from doctor.facts.case import Case
 from doctor.fix.command import on_path, wheel_cmake
+from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -55,10 +56,10 @@ def cmake_version(case: Case, plan: Plan) -> Iterator[Problem]:
     key, limit = version_key(version), case.profile.cmake_below
     floor = version_key(required[0]) if required else ()
     first_run = case.outcome == "never-run"
-    stopped = Problem("cmake-too-new", f"CMake {version} refuses {name}", folded=first_run, stops_configure=True)
+    stopped = Problem(ids.CMAKE_TOO_NEW, f"CMake {version} refuses {name}", folded=first_run, stops_configure=True)
     if key and key < floor[: len(key)] and required and case.build.has_source:
         problem = stopped._replace(
-            id="cmake-too-old", title=f"CMake {version} is too old for {name}", because=required[2:]
+            id=ids.CMAKE_TOO_OLD, title=f"CMake {version} is too old for {name}", because=required[2:]
         )
         ceiling = version_key(limit.below) or (99,)
         yield _replace_cmake(case, problem, lambda one: floor <= one < ceiling, f">={required[0]},<{limit.below or 4}")

@@ -7,6 +7,7 @@ from doctor.cmake.cache import same_value
 from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.toolchain import Assignment, compiled_for
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
@@ -31,7 +32,7 @@ def nvcc_for_host(case: Case, plan: Plan) -> Iterator[Problem]:
         return
     because = Evidence(f"nvcc calls this machine's gcc unless {_HOST_COMPILER} names the cross compiler")
     yield Problem(
-        "wrong-cpu",
+        ids.WRONG_CPU,
         f"nvcc compiles for {made_for or case.machine.cpu}, and this build is for {case.cpu}",
         (because,),
         "cuda",
@@ -51,4 +52,4 @@ def overruled_by_toolchain(case: Case, problems: Sequence[Problem]) -> Iterator[
         because = Evidence(f"{os.path.basename(fixed.file)}:{fixed.line} sets it on every run", fixed.file, fixed.line)
         title = f"the toolchain file sets {name}, so no command can"
         help_text = f"change it there to {value}, and ask again"
-        yield Problem("toolchain-overrules", title, (because,), help=help_text, blocked=True)
+        yield Problem(ids.TOOLCHAIN_OVERRULES, title, (because,), help=help_text, blocked=True)

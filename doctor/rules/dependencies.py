@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.report import Edit
 from doctor.plan.planning import Plan
 from doctor.projects.profile import Dependency
@@ -54,13 +55,13 @@ def dependencies(case: Case, plan: Plan) -> Iterator[Problem]:
             title, because = f"{needed.label} was not found", (case.cache.cite(needed.entry),)
             help_text = install + ("; or do without it:" if off else "")
             yield Problem(
-                "dependency-missing", title, because, help=help_text, edits=off, blocked=True, stops_configure=True
+                ids.DEPENDENCY_MISSING, title, because, help=help_text, edits=off, blocked=True, stops_configure=True
             )
         elif needed.label in sources and case.build.system == "linux" and not _is_installed(case, needed):
             title = f"{case.profile.name} will need {needed.label}, which is not installed"
             if off:
                 yield Problem(
-                    "dependency-missing", f"{title}, so the command turns {needed.switch} off", edits=off, folded=True
+                    ids.DEPENDENCY_MISSING, f"{title}, so the command turns {needed.switch} off", edits=off, folded=True
                 )
             else:
-                yield Problem("dependency-missing", title, help=install, blocked=True)
+                yield Problem(ids.DEPENDENCY_MISSING, title, help=install, blocked=True)

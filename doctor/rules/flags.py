@@ -6,6 +6,7 @@ from doctor.cmake.cache import same_value
 from doctor.facts.case import Case
 from doctor.facts.intent.model import Ask
 from doctor.facts.searches import closed_switches, result_entries
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Edit
 from doctor.plan.planning import Plan
@@ -23,14 +24,14 @@ def _unmet(case: Case, ask: Ask) -> Problem:
     edits = ask.edits
     if ask.typo:
         return Problem(
-            "flag-misspelt", f"the flag is {ask.name}, not {ask.typo}, and it is {now}", ask.because, edits=edits
+            ids.FLAG_MISSPELT, f"the flag is {ask.name}, not {ask.typo}, and it is {now}", ask.because, edits=edits
         )
     if ask.source in ("file", "environment"):
         where = ask.because[0].file or "the environment"
         return Problem(
-            "setting-ignored", f"{ask.name} is {now} although {where} sets it {ask.value}", ask.because, edits=edits
+            ids.SETTING_IGNORED, f"{ask.name} is {now} although {where} sets it {ask.value}", ask.because, edits=edits
         )
-    return Problem("flag-differs", f"{ask.name} is {now}, not {ask.value}", (case.cache.cite(ask.name),), edits=edits)
+    return Problem(ids.FLAG_DIFFERS, f"{ask.name} is {now}, not {ask.value}", (case.cache.cite(ask.name),), edits=edits)
 
 
 def unmet_setting(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -46,13 +47,9 @@ def overruled_setting(case: Case, plan: Plan) -> Iterator[Problem]:
         if ask.name not in plan.overrides:
             feature = case.profile.feature_of(ask.name)
             turns_on = feature and ask.value == case.profile.features[feature].switches[0].text()
-            help_text = (
-                f"if you meant it, run `cmake-doctor --want {feature}`"
-                if turns_on
-                else "if you meant it, configure with"
-            )
-            problem = _unmet(case, ask)
-            yield problem._replace(severity="warning", help=help_text, edits=() if turns_on else problem.edits)
+            problem = _unmet(case, ask)._replace(severity="warning", lead_in="if you meant it, ")
+            help_text = f"if you meant it, run `cmake-doctor --want {feature}`"
+            yield problem._replace(help=help_text, edits=()) if turns_on else problem
 
 
 def unused_flag(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -60,7 +57,7 @@ def unused_flag(case: Case, plan: Plan) -> Iterator[Problem]:
         notes = (f"{ask.name} is {ask.value} anyway",) if ask.name else ()
         edits = (Edit(str(ask.typo)),)
         yield Problem(
-            "flag-unused", f"{ask.typo} has no effect", ask.because, None, "warning", notes, "remove it with", edits
+            ids.FLAG_UNUSED, f"{ask.typo} has no effect", ask.because, None, "warning", notes, "remove it with", edits
         )
 
 
@@ -73,16 +70,17 @@ def unknown_flag(case: Case, plan: Plan) -> Iterator[Problem]:
             continue
         if entry and same_value(entry.value, ask.value):
             title = f"{ask.name} is {entry.value} in the cache, which does not show whether it takes effect"
-            yield Problem("effect-unknown", title, severity="note", help=help_text)
+            yield Problem(ids.EFFECT_UNKNOWN, title, severity="note", help=help_text, flag=ask.name, asks_cmake=True)
             continue
         problem = _unmet(case, ask)._replace(help=help_text, blocked=True, edits=(), feature=ask.feature)
+        problem = problem._replace(flag=ask.name, asks_cmake=True)
         if entry is None and case.build.configured:
             from difflib import get_close_matches
 
             near = get_close_matches(ask.name.upper(), [one.name for one in case.cache if one.type == "BOOL"], 3, 0.7)
             notes = (f"the nearest options are {', '.join(near)}",) if near else ()
             problem = problem._replace(
-                id="flag-unknown", title=f"{ask.name} is not in the cache", because=(), notes=notes
+                id=ids.FLAG_UNKNOWN, title=f"{ask.name} is not in the cache", because=(), notes=notes
             )
         yield problem
 
@@ -103,15 +101,26 @@ def feature_without_profile(case: Case, plan: Plan) -> Iterator[Problem]:
         if any(ask.typo for ask in asks):
             continue
         if asks and state == "off":
-            yield Problem("feature-off", f"{label} is off", because, feature, help=help_text, blocked=True)
+            yield Problem(
+                ids.FEATURE_OFF, f"{label} is off", because, feature, help=help_text, blocked=True, asks_cmake=True
+            )
         elif asks and state == "unknown":
             yield Problem(
-                "effect-unknown",
+                ids.EFFECT_UNKNOWN,
                 f"the build's files do not show whether {label} is on",
                 because,
                 feature,
                 "warning",
                 help=help_text,
+                asks_cmake=True,
             )
         elif switched_on and state == "off" and case.outcome != "failed":
-            yield Problem("no-effect", f"{flag} is ON, but {label} is off", because, feature, "warning", help=help_text)
+            yield Problem(
+                ids.NO_EFFECT,
+                f"{flag} is ON, but {label} is off",
+                because,
+                feature,
+                "warning",
+                help=help_text,
+                asks_cmake=True,
+            )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.library import unknown_library
 from doctor.plan.planning import Plan
@@ -32,7 +33,7 @@ def header_path(case: Case, plan: Plan) -> Iterator[Problem]:
             notes = (f"exporting CPATH={directory} for the build does the same",)
             revealed = choice.status != "found" or not choice.found_unaided or plan.states[feature] == "off"
             yield Problem(
-                "header-not-on-path",
+                ids.HEADER_NOT_ON_PATH,
                 title,
                 because,
                 feature,

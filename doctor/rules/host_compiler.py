@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from doctor.facts.case import Case
 from doctor.facts.searches import COMPILER
 from doctor.fix.command import placeholder
+from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
@@ -21,7 +22,7 @@ def host_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
     if not (cuda and host and accepts and plan.toolkit):
         return
     problem = Problem(
-        "host-compiler",
+        ids.HOST_COMPILER,
         f"CUDA {cuda.version} does not take {host.family} {host.version} as its host compiler",
         (Evidence(f"it takes {accepts}, and nvcc calls {host.path}"),),
         "cuda",
@@ -52,4 +53,4 @@ def host_compiler_gone(case: Case, plan: Plan) -> Iterator[Problem]:
     compiler = accepted_compiler(case, plan.cuda, "gcc")
     edits = [Edit(entry, compiler.cxx if compiler else None), *([REDETECT_COMPILERS] if language else [])]
     title = "nvcc's host compiler is not there"
-    yield Problem("path-missing", title, (gone,), "cuda", edits=tuple(edits), stops_configure=language)
+    yield Problem(ids.PATH_MISSING, title, (gone,), "cuda", edits=tuple(edits), stops_configure=language)

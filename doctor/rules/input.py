@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from doctor.cmake.build import is_build_tree
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -28,7 +29,7 @@ def damaged_cache(case: Case, plan: Plan) -> Iterator[Problem]:
     )
     refused = case.build.local and cache.damage == "merge-markers"
     yield Problem(
-        "cache-damaged",
+        ids.CACHE_DAMAGED,
         title,
         because,
         severity="error" if refused else "warning",
@@ -41,14 +42,14 @@ def damaged_cache(case: Case, plan: Plan) -> Iterator[Problem]:
 def not_configured(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "never-run":
         because = Evidence(f"no build directory of {case.build.source_dir} is in it or beside it")
-        yield Problem("not-configured", f"{case.profile.name} has not been configured yet", (because,))
+        yield Problem(ids.NOT_CONFIGURED, f"{case.profile.name} has not been configured yet", (because,))
 
 
 def source_gone(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.build.local and case.cache.whole and not case.build.has_source:
         title = f"the source directory {case.build.source_dir} is gone"
         yield Problem(
-            "source-missing", title, severity="warning", help="CMake cannot configure this build again", blocked=True
+            ids.SOURCE_MISSING, title, severity="warning", help="CMake cannot configure this build again", blocked=True
         )
 
 
@@ -65,7 +66,7 @@ def moved_build(case: Case, plan: Plan) -> Iterator[Problem]:
         )
         help_text = "use that directory, moving this one back if need be; or configure a new one with the same options"
         title = f"{build.directory} is a moved or copied build, which CMake will not configure"
-        yield Problem("build-moved", title, (because,), severity="warning", help=help_text, blocked=True)
+        yield Problem(ids.BUILD_MOVED, title, (because,), severity="warning", help=help_text, blocked=True)
 
 
 def edited_cache(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -73,11 +74,15 @@ def edited_cache(case: Case, plan: Plan) -> Iterator[Problem]:
         because = Evidence("CMakeCache.txt is newer than the generated files")
         help_text = "the next build configures again by itself"
         yield Problem(
-            "build-stale", "the cache was changed after the last configure", (because,), severity="note", help=help_text
+            ids.BUILD_STALE,
+            "the cache was changed after the last configure",
+            (because,),
+            severity="note",
+            help=help_text,
         )
 
 
 def other_builds(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.other_builds:
         title = "this is the latest of several builds of the source tree"
-        yield Problem("other-builds", title, severity="note", help=f"the others are {', '.join(case.other_builds)}")
+        yield Problem(ids.OTHER_BUILDS, title, severity="note", help=f"the others are {', '.join(case.other_builds)}")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place
+from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import cpu_fault
 from doctor.plan.planning import Plan
@@ -21,7 +22,7 @@ _RESULTS = ("Caffe2_DIR", "TORCH_LIBRARY", "c10_LIBRARY", "C10_CUDA_LIBRARY", "k
 
 def _not_found(case: Case) -> Problem:
     because = (case.cache.cite("Torch_DIR"),)
-    problem = Problem("torch-not-found", "PyTorch was not found", because, "cuda", stops_configure=True)
+    problem = Problem(ids.TORCH_NOT_FOUND, "PyTorch was not found", because, "cuda", stops_configure=True)
     if case.torch:
         note = f"the one to use is {named_torch(case.torch)}; CMake does not look among Python's packages"
         return problem._replace(notes=(note,), edits=(Edit("Torch_DIR", f"{case.torch.prefix}/{CONFIG_DIR}"),))
@@ -42,17 +43,17 @@ def _mixed(case: Case, torch: Torch) -> Iterator[Problem]:
         )
         edits = tuple(map(Edit, stale))
         yield Problem(
-            "torch-mixed", "the build mixes two installs of PyTorch", because, edits=edits, stops_configure=True
+            ids.TORCH_MIXED, "the build mixes two installs of PyTorch", because, edits=edits, stops_configure=True
         )
         return
     named = find_torches(case.cache.items("CMAKE_PREFIX_PATH"))
     if named and not any(same_place(one.prefix, torch.prefix) for one in named):
         yield Problem(
-            "torch-stale",
+            ids.TORCH_STALE,
             f"the build uses {named_torch(torch)}, although CMAKE_PREFIX_PATH names {named_torch(named[0])}",
             (case.cache.cite("Torch_DIR", "a Torch_DIR in the cache goes before any search"),),
             severity="warning",
-            help="to change over, clear what was found, and then ask again; configure with",
+            lead_in="to change over, clear what was found, and then ask again; ",
             edits=tuple(Edit(name) for name in ("Torch_DIR", *_RESULTS) if name in case.cache),
         )
 
@@ -74,7 +75,7 @@ def _abi(case: Case, torch: Torch) -> Iterator[Problem]:
         return
     entries = [name for name in ("CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS") if _ABI_FLAG.search(case.cache.value(name))]
     title = "the C++ ABI is not that of the installed PyTorch, so whatever passes it a string will not link"
-    problem = Problem("torch-abi-mismatch", title, (Evidence(f"{named_torch(torch)} has {_ABI}={needed}"),))
+    problem = Problem(ids.TORCH_ABI_MISMATCH, title, (Evidence(f"{named_torch(torch)} has {_ABI}={needed}"),))
     top = case.build.source_text("CMakeLists.txt")
     written = re.search(rf"(?m)^[^#\n]*{_ABI}={1 - int(needed)}", top)
     if written or (used and not entries):
@@ -98,7 +99,7 @@ def _cuda(case: Case, plan: Plan, torch: Torch) -> Iterator[Problem]:
         because = (Evidence(f"{named_torch(torch)} has no c10_cuda library"),)
         help_text = "install a build of torch for CUDA, and configure a new build directory against it"
         title = "the installed PyTorch is built without CUDA"
-        yield Problem("torch-without-cuda", title, because, "cuda", help=help_text, blocked=True)
+        yield Problem(ids.TORCH_WITHOUT_CUDA, title, because, "cuda", help=help_text, blocked=True)
     elif plan.cuda and (fault := other_major(torch, plan.cuda)):
         help_text = f"kernels built with one may fail in the other; to be safe, {advice.install_toolkit(case)}"
         yield Problem(

@@ -8,6 +8,7 @@ from doctor.cmake.generated import listfiles_read
 from doctor.facts.case import Case
 from doctor.facts.intent.hints import hint_entries
 from doctor.facts.searches import closed_switches, result_entries, uses_bundled
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
@@ -17,7 +18,7 @@ from doctor.plan.library_faults import has_link_name
 from doctor.plan.planning import Plan
 from doctor.reading import read_optional
 from doctor.rules import advice
-from doctor.rules.problem import THEN_CONFIGURE, Problem
+from doctor.rules.problem import THEN, Problem
 
 
 def _hints_in_vain(case: Case, feature: str, choice: LibraryChoice) -> Iterator[Evidence]:
@@ -42,13 +43,17 @@ def _not_found(case: Case, feature: str, choice: LibraryChoice) -> Problem:
                 else f"{project} must be told where {label} is"
             )
         return Problem(
-            "library-not-found", title, because, feature, notes=tuple(one.text for one in because), folded=True
+            ids.LIBRARY_NOT_FOUND, title, because, feature, notes=tuple(one.text for one in because), folded=True
         )
     failed = [name for name in result_entries(search) if case.cache.not_found(name)]
     remark = search.remark and (search.when_missing == "fatal" or any(map(case.cache.found, search.other_hints)))
     because = (case.cache.cite_failed(failed), *because, *([Evidence(search.remark)] if remark else []))
     return Problem(
-        "library-not-found", f"{label} was not found", because, feature, stops_configure=search.when_missing == "fatal"
+        ids.LIBRARY_NOT_FOUND,
+        f"{label} was not found",
+        because,
+        feature,
+        stops_configure=search.when_missing == "fatal",
     )
 
 
@@ -66,7 +71,7 @@ def _describe(case: Case, plan: Plan, feature: str, choice: LibraryChoice) -> Pr
         revealed = bool(closed_switches(case.cache, case.profile, feature)) or case.outcome != "failed"
         title = f"the sources of the bundled {LABELS[feature]} are missing"
         return Problem(
-            "bundled-missing",
+            ids.BUNDLED_MISSING,
             title,
             because,
             feature,
@@ -78,11 +83,9 @@ def _describe(case: Case, plan: Plan, feature: str, choice: LibraryChoice) -> Pr
     if choice.fault is None or choice.current is None:
         return _not_found(case, feature, choice)
     fault = choice.fault
-    subject = (
-        LABELS[feature] if fault.id in ("path-missing", "header-library-mismatch") else advice.named(choice.current)
-    )
+    subject = LABELS[feature] if fault.id.about_entries else advice.named(choice.current)
     revealed = bool(closed_switches(case.cache, case.profile, feature)) or (
-        fault.id == "cuda-mismatch" and plan.toolkit is not None and plan.toolkit.replaces
+        fault.id == ids.CUDA_MISMATCH and plan.toolkit is not None and plan.toolkit.replaces
     )
     return Problem(
         fault.id,
@@ -125,7 +128,7 @@ def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: 
             *([f"{off and off.argument} builds without it"] if off and problem.stops_configure else []),
         )
         edits = (*problem.edits, *library_edits(case, search, unknown_library(case, feature)))
-        return problem._replace(notes=notes, help=install + THEN_CONFIGURE, edits=edits, blocked=True)
+        return problem._replace(notes=notes, help=install, lead_in=THEN, edits=edits, blocked=True)
     if not case.build.local and "<" in choice.chosen.prefix:
         notes += (f"{choice.chosen.prefix} holds its include/ and lib/; if there is none, {install}",)
     edits = (*problem.edits, *([] if choice.found_unaided else library_edits(case, search, choice.chosen)))
@@ -156,4 +159,4 @@ def bundled_despite_hint(case: Case, plan: Plan) -> Iterator[Problem]:
             switch = search.bundled.system_switch.name
             title = f"{hints[0]} has no effect: {case.profile.name} builds its bundled {LABELS[feature]}"
             help_text = f"to use yours, run `cmake-doctor --want {switch}`"
-            yield Problem("no-effect", title, (case.cache.cite(switch),), feature, "warning", help=help_text)
+            yield Problem(ids.NO_EFFECT, title, (case.cache.cite(switch),), feature, "warning", help=help_text)

@@ -8,6 +8,7 @@ from doctor.facts.case import Case
 from doctor.facts.installs import same_place
 from doctor.fix.command import on_path
 from doctor.fix.frontends.modules import load_command, provider, unloaded_providers
+from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import Fault
 from doctor.plan.host_compiler import refusal
@@ -23,7 +24,7 @@ from doctor.rules.problem import Problem
 from probes.compilers import identify
 from probes.model import Module, Toolkit
 
-_MOVE = "to build with the module, configure with"
+_MOVE = "to build with the module, "
 _PROGRAMS = {"gcc": "gcc", "cuda": "nvcc"}
 
 
@@ -41,7 +42,7 @@ def _loaded(case: Case, component: str) -> Module | None:
 
 def _ignored(module: Module, used: str, because: str) -> Problem:
     title = f"the module {module.name} is loaded, but the build uses {used}"
-    return Problem("module-ignored", title, (Evidence(because),), severity="warning")
+    return Problem(ids.MODULE_IGNORED, title, (Evidence(because),), severity="warning")
 
 
 def _compiler(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -64,12 +65,12 @@ def _compiler(case: Case, plan: Plan) -> Iterator[Problem]:
         paths["CUDA_HOST_COMPILER"] = offered.c
     edits = (REDETECT_COMPILERS, *(Edit(name, path) for name, path in paths.items() if name in case.cache))
     notes = ("for new build directories, export CC=gcc CXX=g++ after loading it",) if is_default else ()
-    yield problem._replace(notes=notes, help=_MOVE, edits=edits)
+    yield problem._replace(notes=notes, lead_in=_MOVE, edits=edits)
 
 
 def _steps_to(case: Case, plan: Plan, offered: Toolkit) -> list[Problem]:
     """All that a move to this toolkit takes: other libraries, architectures or host compiler."""
-    choice = ToolkitChoice("found", plan.cuda, Fault("module-ignored", ""), offered)
+    choice = ToolkitChoice("found", plan.cuda, Fault(ids.MODULE_IGNORED, ""), offered)
     needed = {name: choose_library(case, name, one.search, offered) for name, one in plan.libraries.items()}
     moved = plan._replace(toolkit=choice, libraries=needed)
     rules = (toolkit.toolkit, host_compiler.host_compiler, architectures.architectures, libraries.libraries)
@@ -91,7 +92,7 @@ def _toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
     if obstacle := next((step for step in steps if step.blocked), None):
         yield problem._replace(help=f"leave it so, and unload the module: with its toolkit, {obstacle.title}")
     else:
-        yield problem._replace(help=_MOVE, edits=tuple(edit for step in steps for edit in step.edits))
+        yield problem._replace(lead_in=_MOVE, edits=tuple(edit for step in steps for edit in step.edits))
 
 
 def _libraries(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -105,7 +106,7 @@ def _libraries(case: Case, plan: Plan) -> Iterator[Problem]:
         if offered and offered.version != used.version and not unfit_library(case, choice.search, offered, plan.cuda):
             problem = _ignored(module, advice.named(used), "CMake keeps the library that it found first")
             yield problem._replace(
-                feature=feature, help=_MOVE, edits=tuple(library_edits(case, choice.search, offered))
+                feature=feature, lead_in=_MOVE, edits=tuple(library_edits(case, choice.search, offered))
             )
 
 
@@ -116,7 +117,7 @@ def _not_loaded(case: Case, plan: Plan) -> Iterator[Problem]:
     if needed := unloaded_providers(case.modules, paths):
         title = f"the build uses modules that are not loaded: {', '.join(module.name for module in needed)}"
         help_text = f"wherever you build or run it: `{load_command(case.modules, needed)}`"
-        yield Problem("module-not-loaded", title, severity="note", help=help_text)
+        yield Problem(ids.MODULE_NOT_LOADED, title, severity="note", help=help_text)
 
 
 def modules(case: Case, plan: Plan) -> Iterator[Problem]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -29,4 +30,4 @@ def neuware(case: Case, plan: Plan) -> Iterator[Problem]:
         else f"install {', '.join(lacking)} from Cambricon there"
     )
     title = f"{home} lacks {', '.join(lacking)}" if used else f"Neuware is not in {home}"
-    yield Problem("neuware-missing", title, (because,), "mlu", help=help_text, blocked=True)
+    yield Problem(ids.NEUWARE_MISSING, title, (because,), "mlu", help=help_text, blocked=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.facts.searches import NVCC_FLAG_ENTRIES
+from doctor.model import ids
 from doctor.model.report import Edit
 from doctor.plan.architectures import ARCHITECTURE_OPTION, mentioned
 from doctor.plan.planning import Plan
@@ -24,7 +25,7 @@ def architectures_in_flags(case: Case, plan: Plan) -> Iterator[Problem]:
                 ARCHITECTURE_OPTION, lambda option: option[0] if mentioned(option[0]) <= supported else "", flags
             )
             yield Problem(
-                "architecture-unsupported",
+                ids.ARCHITECTURE_UNSUPPORTED,
                 f"nvcc {version} rejects {' '.join(f'sm_{number}' for number in rejected)} in {entry}",
                 (case.cache.cite(entry),),
                 "cuda",

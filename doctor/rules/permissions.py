@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from doctor.facts.case import Case
 from doctor.fix import shell
+from doctor.model import ids
 from doctor.model.report import Evidence, Severity
 from doctor.rules.problem import Problem
 
@@ -24,7 +25,7 @@ def unwritable(case: Case, found: Sequence[Problem]) -> Iterator[Problem]:
     build = case.build
     if not build.local:
         return
-    must_configure = any(one.severity == "error" or one.id == "effect-unknown" for one in found)
+    must_configure = any(one.severity == "error" or one.id == ids.EFFECT_UNKNOWN for one in found)
     inner = ("", "CMakeFiles", f"CMakeFiles/{build.cmake_version}", "CMakeFiles/cmake.check_cache")
     paths = [path for name in inner if os.path.exists(path := os.path.normpath(f"{build.build_dir}/{name}"))]
     paths = paths or [os.path.dirname(build.build_dir)]
@@ -32,9 +33,9 @@ def unwritable(case: Case, found: Sequence[Problem]) -> Iterator[Problem]:
         because, way_out = _cause_and_way_out(closed, paths[0], "configure a new build directory that is yours")
         title = f"you cannot write to {build.build_dir}, so CMake cannot configure it"
         severity: Severity = "error" if must_configure else "warning"
-        yield Problem("build-unwritable", title, because, None, severity, help=way_out, blocked=True)
+        yield Problem(ids.BUILD_UNWRITABLE, title, because, None, severity, help=way_out, blocked=True)
     elif build.has_source and not os.access(build.source_dir, os.W_OK):
         because, way_out = _cause_and_way_out(build.source_dir, build.source_dir, "build from a copy of your own")
         title = f"you cannot write to {build.source_dir}; a project that writes into its sources will fail"
         severity = "warning" if must_configure else "note"
-        yield Problem("source-unwritable", title, because, None, severity, help=f"if it does, {way_out}")
+        yield Problem(ids.SOURCE_UNWRITABLE, title, because, None, severity, help=f"if it does, {way_out}")

@@ -6,29 +6,27 @@ from doctor.cmake.cache import is_boolean, same_value
 from doctor.facts.case import Case
 from doctor.facts.searches import COMPILER, FIND_TOOLKIT_RESULTS, closed_switches, last_toolkit_status
 from doctor.fix.command import placeholder
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Edit
 from doctor.plan.library import best_installed, unknown_library
 from doctor.plan.planning import Plan
-from doctor.plan.toolkit import unknown_toolkit
+from doctor.plan.toolkit import unknown_toolkit, usable_toolkits
 from doctor.plan.toolkit_edits import toolkit_edits
-from doctor.plan.toolkit_faults import unfit
 from doctor.projects.architectures import Architectures
 from doctor.projects.profile import LibrarySearch
 from doctor.rules import advice
 from doctor.rules.problem import Problem
 from probes.model import Toolkit
-from probes.versions import version_key
 
 _UNTRIED = "CMake cannot run here again, so this was not tried: it uses the names that most projects read"
 
 
 def _toolkit(case: Case) -> Toolkit | None:
-    """What the project links is not known, so a toolkit with cuBLAS goes before one without."""
-    if not case.build.local:
-        return unknown_toolkit(case)
-    usable = (one for one in case.machine.toolkits if not unfit(case, one) and one.packaging != "wheel")
-    return max(usable, key=lambda one: ("cublas" in one.libraries, one.named, version_key(one.version)), default=None)
+    """A wheel's toolkit may be one that pip is about to remove."""
+    usable = [one for one in usable_toolkits(case) if one.packaging != "wheel"]
+    whole = (one for one in usable if "cublas" in one.libraries)
+    return next(whole, next(iter(usable), None)) if case.build.local else unknown_toolkit(case)
 
 
 def _name_toolkit(case: Case, toolkit: Toolkit) -> list[Edit]:
@@ -75,12 +73,7 @@ def _set_flag(case: Case, problem: Problem) -> Problem:
     """Only an option that the project declares, since nothing could show that it reads another."""
     for ask in case.wishes.flags:
         entry = case.cache.get(ask.name)
-        if (
-            problem.title.startswith(f"{ask.name} ")
-            and entry
-            and not entry.undeclared
-            and not same_value(entry.value, ask.value)
-        ):
+        if problem.flag == ask.name and entry and not entry.undeclared and not same_value(entry.value, ask.value):
             edits = ask.edits
             untried = (
                 ("CMake cannot run here again, so what else it needs is not known",) if is_boolean(ask.value) else ()
@@ -97,13 +90,13 @@ def _failed_on_toolkit(case: Case) -> Problem | None:
     failed = [name for name in (COMPILER, *FIND_TOOLKIT_RESULTS, "CUDA_cublas_LIBRARY") if cache.not_found(name)]
     if not failed or not (profile.features["cuda"].switches or COMPILER in failed):
         return None
-    problem = Problem("toolkit-not-found", "the CUDA toolkit was not found", (cache.cite(failed[0]),), "cuda")
+    problem = Problem(ids.TOOLKIT_NOT_FOUND, "the CUDA toolkit was not found", (cache.cite(failed[0]),), "cuda")
     if failed == ["CUDA_cublas_LIBRARY"]:
         title = "the configure failed, probably because the CUDA toolkit lacks cuBLAS"
-        problem = problem._replace(id="toolkit-incomplete", title=title)
+        problem = problem._replace(id=ids.TOOLKIT_INCOMPLETE, title=title)
     toolkit = _toolkit(case)
     if toolkit is None or (
-        case.build.local and problem.id == "toolkit-incomplete" and "cublas" not in toolkit.libraries
+        case.build.local and problem.id == ids.TOOLKIT_INCOMPLETE and "cublas" not in toolkit.libraries
     ):
         return problem._replace(
             help=f"{advice.install_toolkit(case)}; then ask again", blocked=True, stops_configure=True
@@ -118,18 +111,18 @@ def without_sources(case: Case, plan: Plan, problems: Sequence[Problem]) -> Iter
     if cause := None if explained else _failed_on_toolkit(case):
         yield cause
     for problem in problems:
-        is_consequence = cause and problem.feature == "cuda" and problem.id in ("feature-off", "effect-unknown")
-        if problem.id == "source-missing" or is_consequence:
+        is_consequence = cause and problem.feature == "cuda" and problem.id in (ids.FEATURE_OFF, ids.EFFECT_UNKNOWN)
+        if problem.id == ids.SOURCE_MISSING or is_consequence:
             continue
         if case.profile.known or not problem.blocked:
             yield problem
-        elif problem.id in ("flag-differs", "flag-misspelt"):
+        elif problem.id in (ids.FLAG_DIFFERS, ids.FLAG_MISSPELT):
             problem = _set_flag(case, problem)
             more = _turn_on(case, plan, problem.feature, problem) if problem.feature and problem.edits else problem
             yield more._replace(edits=problem.edits + more.edits)
         else:
             yield (
                 _turn_on(case, plan, problem.feature, problem)
-                if problem.id == "feature-off" and problem.feature
+                if problem.id == ids.FEATURE_OFF and problem.feature
                 else problem
             )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from doctor.cmake.presets.match import agrees
 from doctor.facts.case import Case
 from doctor.facts.searches import was_forced_off
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -23,7 +24,7 @@ def presets(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.presets and (broken := case.presets.broken):
         because = Evidence(str(broken), os.path.relpath(broken.file, case.build.source_dir), broken.line)
         help_text = "until that is put right, `cmake --preset` fails, and this diagnosis leaves the presets out"
-        yield Problem("presets-invalid", "the presets cannot be read", (because,), severity="warning", help=help_text)
+        yield Problem(ids.PRESETS_INVALID, "the presets cannot be read", (because,), severity="warning", help=help_text)
     if not (preset := case.preset):
         return
     drifted = [
@@ -33,7 +34,7 @@ def presets(case: Case, plan: Plan) -> Iterator[Problem]:
     ]
     if drifted:
         yield Problem(
-            "preset-differs",
+            ids.PRESET_DIFFERS,
             f"the next `cmake --preset {preset.name}` will change {', '.join(drifted)}",
             tuple(map(case.cache.cite, drifted)),
             severity="warning",

@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
+from doctor.model.finding_type import FindingType
 from doctor.model.report import Edit, Evidence, Severity
 
-THEN_CONFIGURE = "; then ask again, or configure with"
-"""Ends the help of a blocked problem, and leads to its arguments."""
+THEN = "; then ask again, or "
+"""The lead-in of a problem that waits for an install."""
 
 
 class Problem(NamedTuple):
-    id: str
+    id: FindingType
     title: str
     because: tuple[Evidence, ...] = ()
     feature: str | None = None
@@ -25,3 +26,9 @@ class Problem(NamedTuple):
     """It follows from another problem, or shows only once that is cured. Its title must make sense alone."""
     stops_configure: bool = False
     """It can be why a configure failed."""
+    lead_in: str | None = None
+    """The words between `help` and "configure with", said only where the arguments follow."""
+    flag: str | None = None
+    """The flag that was asked for, where it is about one."""
+    asks_cmake: bool = False
+    """Its help is to run `why` or `fix`."""

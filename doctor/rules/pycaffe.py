@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from doctor.cmake.cache import is_true
 from doctor.cmake.generated import read_target
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.planning import Plan
 from doctor.plan.python import INCLUDE, LIBRARY, CachedPython, cached_python, python_edits, replacements
@@ -85,9 +86,11 @@ def _cure(case: Case, use: PythonUse, cached: CachedPython, problem: Problem, ma
     if use.requested and case.cache.value(use.requested)[:1] != python.version[0]:
         edits.append(Edit(use.requested, python.version[0]))
     edits += [Edit("Boost_PYTHON*")] if any(entry.name.startswith("Boost_PYTHON") for entry in case.cache) else []
-    help_text = "" if is_error else "to have it, configure with" if edits else "all is there now: configure again"
+    help_text = "" if is_error or edits else "all is there now: configure again"
     notes = (the_one_to_use(python),)
-    return problem._replace(notes=notes, help=help_text, edits=tuple(edits))
+    return problem._replace(
+        notes=notes, help=help_text, lead_in=None if is_error else "to have it, ", edits=tuple(edits)
+    )
 
 
 def _still_depends_on_it(case: Case) -> Evidence | None:
@@ -110,11 +113,11 @@ def _before_success(case: Case, use: PythonUse, cached: CachedPython, may_drop: 
     lacks_headers = cache.value(use.requested or "")[:1] == "3" and cache.not_found(INCLUDE)
     if reasons and (needed or lacks_headers):
         problem = Problem(
-            "python-bindings-off", _dropped(use), (*reasons, *filter(None, [needed])), stops_configure=True
+            ids.PYTHON_BINDINGS_OFF, _dropped(use), (*reasons, *filter(None, [needed])), stops_configure=True
         )
         yield _cure(case, use, cached, problem, may_drop)
     elif needed and reasons is None:
-        problem = Problem("python-bindings-off", f"{use.switch} needs Python, NumPy and Boost.Python", folded=True)
+        problem = Problem(ids.PYTHON_BINDINGS_OFF, f"{use.switch} needs Python, NumPy and Boost.Python", folded=True)
         yield _cure(case, use, cached, problem, may_drop)
 
 
@@ -138,7 +141,7 @@ def optional_bindings(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "edited" or not cache.whole or not cache.declares("PYTHON_EXECUTABLE"):
         return
     if not _is_built(case, use.optional_target):
-        problem = Problem("python-bindings-off", _dropped(use), tuple(_reasons(case, use, cached)))
+        problem = Problem(ids.PYTHON_BINDINGS_OFF, _dropped(use), tuple(_reasons(case, use, cached)))
     elif cached.disagrees:
         problem = disagreement(case, cached)
     else:

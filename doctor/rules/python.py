@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
 from doctor.fix import shell
+from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
 from doctor.plan.python import (
@@ -47,7 +48,7 @@ def the_one_to_use(python: Python) -> str:
 def disagreement(case: Case, cached: CachedPython) -> Problem:
     versions = " and ".join(dict.fromkeys(part.version for part in cached.parts if part.version))
     title = f"the build mixes Python {versions}, so its module will not import"
-    return Problem("python-mismatch", title, tuple(part.cite(case) for part in cached.parts))
+    return Problem(ids.PYTHON_MISMATCH, title, tuple(part.cite(case) for part in cached.parts))
 
 
 def _floor(case: Case, use: PythonUse) -> tuple[str | None, Evidence]:
@@ -71,15 +72,17 @@ class _Needs:
         name, project = f"Python {python.version} ({python.executable})", self.case.profile.name
         if version_key(python.version) < version_key(self.floor)[:2]:
             help_text = f"activate an environment with Python {self.floor} or later"
-            return Problem("python-too-old", f"{name} is too old", (self.floor_evidence,), help=help_text)
+            return Problem(ids.PYTHON_TOO_OLD, f"{name} is too old", (self.floor_evidence,), help=help_text)
         if missing := [module for module in self.modules if lacks_module(python, module)]:
             title = f"{name} lacks {', '.join(missing)}, which {project} imports while it configures"
             because = Evidence(f"searched {', '.join(python.module_dirs) or 'its site-packages'}")
-            return Problem("python-module-missing", title, (because,), help=install_modules(python.executable, missing))
+            return Problem(
+                ids.PYTHON_MODULE_MISSING, title, (because,), help=install_modules(python.executable, missing)
+            )
         has_own = self.case.cache.found(INCLUDE) and self.case.cache.found(LIBRARY)
         if not has_own and ((self.headers and not python.include_dir) or (self.library and not python.library)):
             title = f"{name} has no {'shared library' if python.include_dir else 'headers'}"
-            return Problem("python-incomplete", title, help=install_headers(python.version))
+            return Problem(ids.PYTHON_INCOMPLETE, title, help=install_headers(python.version))
         return None
 
     def is_whole(self, python: Python) -> bool:
@@ -104,7 +107,7 @@ def _module_not_found(case: Case, needs: _Needs, cached: CachedPython) -> Iterat
         because = case.cache.cite(f"PY_{missing[0].upper()}")
         help_text = install_modules(cached.interpreter.path, missing) + "; then configure again"
         title = f"{cached.interpreter.path} could not import {missing[0]}"
-        yield Problem("python-module-missing", title, (because,), help=help_text, blocked=True, stops_configure=True)
+        yield Problem(ids.PYTHON_MODULE_MISSING, title, (because,), help=help_text, blocked=True, stops_configure=True)
 
 
 def _stops_configure(case: Case, needs: _Needs, cached: CachedPython) -> Iterator[Problem]:
@@ -113,7 +116,7 @@ def _stops_configure(case: Case, needs: _Needs, cached: CachedPython) -> Iterato
         yield from _module_not_found(case, needs, cached)
     elif interpreter and os.path.isabs(interpreter.path) and not os.path.exists(interpreter.path):
         problem = Problem(
-            "python-not-found", "the build's Python is gone", (interpreter.cite(case),), stops_configure=True
+            ids.PYTHON_NOT_FOUND, "the build's Python is gone", (interpreter.cite(case),), stops_configure=True
         )
         yield needs.cure(problem._replace(help="activate the environment to build for"), None)
     elif interpreter:
@@ -151,4 +154,4 @@ def python(case: Case, plan: Plan) -> Iterator[Problem]:
         because = (case.cache.cite(use.requested), used.cite(case))
         help_text = f"it is only a lower bound; to build for that version, set {used.entry} to its interpreter"
         title = f"the build is for Python {used.version}, not the version in {use.requested}"
-        yield Problem("python-not-as-requested", title, because, severity="warning", help=help_text)
+        yield Problem(ids.PYTHON_NOT_AS_REQUESTED, title, because, severity="warning", help=help_text)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Evidence
 from doctor.plan.library_faults import has_link_name
@@ -62,7 +63,7 @@ def other_copy(case: Case, plan: Plan) -> Iterator[Problem]:
         help_text = f"put {directory} first in LD_LIBRARY_PATH" + (
             ", or make the build's own path win with" if has_rpath else ""
         )
-        yield Problem("loader-picks-other", title, (because,), feature, "warning", help=help_text, edits=edits)
+        yield Problem(ids.LOADER_PICKS_OTHER, title, (because,), feature, "warning", help=help_text, edits=edits)
 
 
 def opened_by_link_name(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -71,7 +72,7 @@ def opened_by_link_name(case: Case, plan: Plan) -> Iterator[Problem]:
         if choice.search.loaded_at_run_time and chosen and chosen.library and not has_link_name(chosen):
             title = f"{case.profile.name} opens lib{feature}.so when it runs, and {chosen.prefix} has no such name"
             help_text = f"link it to {os.path.basename(chosen.library)} in a directory on LD_LIBRARY_PATH"
-            yield Problem("link-name-missing", title, (), feature, "note", help=help_text)
+            yield Problem(ids.LINK_NAME_MISSING, title, (), feature, "note", help=help_text)
 
 
 def older_driver(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -82,7 +83,7 @@ def older_driver(case: Case, plan: Plan) -> Iterator[Problem]:
         because = Evidence(f"CUDA {cuda.version} came with driver {shipped}")
         help_text = "it runs, but cannot compile this toolkit's PTX: build for your GPU's own architecture"
         yield Problem(
-            "driver-older",
+            ids.DRIVER_OLDER,
             f"driver {case.driver} is older than the toolkit",
             (because,),
             "cuda",

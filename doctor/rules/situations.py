@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from doctor.cmake.cache import is_true
 from doctor.cmake.driven import pip_removed_inputs
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
@@ -46,9 +47,8 @@ def situations(case: Case, plan: Plan) -> Iterator[Problem]:
 
 def in_situation(case: Case, plan: Plan, problems: list[Problem]) -> list[Problem]:
     """What the way of building changes about the findings of all the other rules."""
-    if case.profile.python and any(problem.id.startswith("python-") for problem in problems):
-        answered = f"{case.profile.python.switch} is "
-        problems = [one for one in problems if one.id != "effect-unknown" or not one.title.startswith(answered)]
+    if case.profile.python and any(problem.id.topic == ids.PYTHON for problem in problems):
+        problems = [one for one in problems if one.id != ids.EFFECT_UNKNOWN or one.flag != case.profile.python.switch]
     if pip_removed_inputs(case.build):
         from doctor.rules.pip_leftovers import without_sources
 

@@ -7,6 +7,7 @@ from doctor.cmake.cache import same_value
 from doctor.facts.case import Case
 from doctor.facts.intent.model import clear_typos
 from doctor.facts.searches import closed_switches, own_search_failed, was_forced_off
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Evidence
 from doctor.plan.planning import Plan, is_available
@@ -35,7 +36,7 @@ def _forced_off(case: Case, feature: str, switch: Switch) -> Problem:
         why = f"{project} did not find CUDA on the first run, and the default OFF stays in the cache"
     else:
         why = f"{project} forced it OFF in the cache when {LABELS[feature]} was not found, and no later run searches"
-    return Problem("forced-off", f"{switch.name} is OFF: {why}", (), feature, folded=True)
+    return Problem(ids.FORCED_OFF, f"{switch.name} is OFF: {why}", (), feature, folded=True)
 
 
 def _explain(case: Case, feature: str, switch: Switch) -> Problem:
@@ -50,11 +51,11 @@ def _explain(case: Case, feature: str, switch: Switch) -> Problem:
     notes = (_forced_off(case, feature, switch).title,) if forced else ()
     if typos := [ask.typo for ask in asks if ask.typo]:
         title = f"{case.profile.name}'s flag is {switch.name}, not {' or '.join(typos)}, and it is {now}"
-        return Problem("flag-misspelt", title, (*evidence, standing), feature, notes=notes)
+        return Problem(ids.FLAG_MISSPELT, title, (*evidence, standing), feature, notes=notes)
     if outside := next((ask for ask in asks if ask.source in ("file", "environment")), None):
         where = outside.because[0].file or "the environment"
         title = f"{switch.name} is {now} although {where} turns it {switch.text().lower()}"
-        return Problem("setting-ignored", title, (*evidence, standing), feature, notes=notes)
+        return Problem(ids.SETTING_IGNORED, title, (*evidence, standing), feature, notes=notes)
     if forced:
         return _forced_off(case, feature, switch)
     children = [
@@ -65,14 +66,14 @@ def _explain(case: Case, feature: str, switch: Switch) -> Problem:
         title = f"{LABELS[children[0]]} needs {label}, and {switch.name} is {now}"
         cost = case.profile.features[children[0]].without_parent
         because = (*wished[:1], standing, *([Evidence(cost)] if cost and feature != "cuda" else ()))
-        return Problem("parent-off", title, because, feature)
+        return Problem(ids.PARENT_OFF, title, because, feature)
     if at_default:
-        return Problem("default-off", f"{label} is off: {switch.name} was left at its default", (standing,), feature)
+        return Problem(ids.DEFAULT_OFF, f"{label} is off: {switch.name} was left at its default", (standing,), feature)
     if switch.overwritten_with_parent and not switch.overwritten_type and cache.value(switch.name) == "OFF":
         standing = cache.cite(
             switch.name, f"{standing.text}: it was set so, or overwritten by an earlier run without CUDA"
         )
-    return Problem("switched-off", f"{label} is off because {switch.name} is {now}", (standing,), feature)
+    return Problem(ids.SWITCHED_OFF, f"{label} is off because {switch.name} is {now}", (standing,), feature)
 
 
 def closed_switch(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -94,7 +95,7 @@ def closed_switch(case: Case, plan: Plan) -> Iterator[Problem]:
         typos = [ask for ask in asks if ask.typo]
         if typos and not closed and plan.states[feature] != "on":
             yield Problem(
-                "flag-misspelt", typos[0].because[0].text, (), feature, edits=tuple(clear_typos(asks)), folded=True
+                ids.FLAG_MISSPELT, typos[0].because[0].text, (), feature, edits=tuple(clear_typos(asks)), folded=True
             )
 
 
@@ -109,13 +110,13 @@ def conflicting_wishes(case: Case, plan: Plan) -> Iterator[Problem]:
             value, by = demands.setdefault(switch.name, (switch.text(), LABELS[feature]))
             if not same_value(value, switch.text()):
                 title = f"{by} needs {switch.name}={value}, and {LABELS[feature]} needs it {switch.text()}"
-                yield Problem("wishes-conflict", title, help="one build cannot have both", blocked=True)
+                yield Problem(ids.WISHES_CONFLICT, title, help="one build cannot have both", blocked=True)
                 return
 
 
 def _unavailable(case: Case, feature: str) -> Problem:
     spec, label, project = case.profile.features.get(feature), LABELS[feature], case.profile.name
-    problem = Problem("feature-unavailable", f"the doctor knows no {label} feature in {project}", blocked=True)
+    problem = Problem(ids.FEATURE_UNAVAILABLE, f"the doctor knows no {label} feature in {project}", blocked=True)
     if spec is None:
         return problem
     if spec.absent:

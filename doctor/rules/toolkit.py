@@ -4,14 +4,13 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.facts.searches import closed_switches
+from doctor.model import ids
 from doctor.model.report import Edit
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit import ToolkitChoice, unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
 from doctor.rules import advice
-from doctor.rules.problem import THEN_CONFIGURE, Problem
-
-_ABOUT_THE_ENTRIES = ("path-missing", "toolkit-not-found", "toolkits-mixed")
+from doctor.rules.problem import THEN, Problem
 
 
 def _describe(case: Case, choice: ToolkitChoice) -> Problem:
@@ -21,8 +20,8 @@ def _describe(case: Case, choice: ToolkitChoice) -> Problem:
         if choice.chosen:
             toolkit = "CUDA" if choice.chosen == unknown_toolkit(case) else advice.named(choice.chosen)
             title = f"{case.profile.name} has yet to be pointed at all of {toolkit}"
-        return Problem("toolkit-not-found", title, (), "cuda", folded=True)
-    subject = "the CUDA toolkit" if current is None or fault.id in _ABOUT_THE_ENTRIES else advice.named(current)
+        return Problem(ids.TOOLKIT_NOT_FOUND, title, (), "cuda", folded=True)
+    subject = "the CUDA toolkit" if current is None or fault.id.about_entries else advice.named(current)
     # With the feature's own flag turned off, a toolkit's fault is not what the user sees first.
     hidden = bool(closed_switches(case.cache, case.profile, "cuda")) and choice.status != "missing"
     notes = (f"the toolkit to use is {advice.named(choice.chosen)}",) if choice.chosen and case.build.local else ()
@@ -41,14 +40,14 @@ def _no_toolkit(case: Case, problem: Problem) -> Problem:
     remedy = advice.install_toolkit(case)
     if case.build.system == "macos":
         return problem._replace(help=advice.NO_CUDA_ON_MACOS, blocked=True)
-    if problem.id == "host-compiler":
+    if problem.id == ids.HOST_COMPILER:
         remedy = "install an older compiler (`apt install g++-N` or `conda install -c conda-forge gxx=N`) and ask again"
         return problem._replace(help=advice.module_first(case, "gcc") + remedy, blocked=True)
-    if problem.id == "driver-too-old":
+    if problem.id == ids.DRIVER_TOO_OLD:
         remedy = f"update the driver, or {remedy}"
     edits = tuple(toolkit_edits(case, unknown_toolkit(case)))
     notes = (*problem.notes, advice.where_looked(case))
-    return problem._replace(notes=notes, help=remedy + THEN_CONFIGURE, edits=edits, blocked=True)
+    return problem._replace(notes=notes, help=remedy, lead_in=THEN, edits=edits, blocked=True)
 
 
 def _on_another_machine(case: Case, problem: Problem, root: str) -> Problem:
@@ -88,4 +87,4 @@ def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
         )
     elif choice.fault:
         # A search that failed is retried, so where the toolkit has come since, a plain run is the cure.
-        yield problem._replace(blocked=choice.fault.id not in ("toolkit-not-found", "toolkit-stale"))
+        yield problem._replace(blocked=not choice.fault.id.cured_by_rerun)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
@@ -36,7 +37,9 @@ def _failed_configure(case: Case) -> Problem:
     if case.build.local:
         help_text += ", or let `cmake-doctor fix` look for a command by configuring in a sandbox"
     title = "the last configure failed, and the cache does not show why"
-    return Problem("configure-failed", title, tuple(because), notes=tuple(notes), help=help_text, blocked=True)
+    return Problem(
+        ids.CONFIGURE_FAILED, title, tuple(because), notes=tuple(notes), help=help_text, blocked=True, asks_cmake=True
+    )
 
 
 def unexplained(case: Case, plan: Plan, found: Sequence[Problem]) -> Iterator[Problem]:
@@ -48,7 +51,7 @@ def unexplained(case: Case, plan: Plan, found: Sequence[Problem]) -> Iterator[Pr
     for feature in (name for name in case.profile.features if name in plan.wanted):
         switches = case.profile.features[feature].switches
         if plan.states[feature] == "off" and case.outcome == "edited":
-            yield Problem("build-stale", f"{LABELS[feature]} was turned on after the last configure", feature=feature)
+            yield Problem(ids.BUILD_STALE, f"{LABELS[feature]} was turned on after the last configure", feature=feature)
         elif plan.states[feature] == "off":
             because = (
                 (Evidence(f"{case.generated.file} does not compile it in", case.generated.file),)
@@ -57,5 +60,5 @@ def unexplained(case: Case, plan: Plan, found: Sequence[Problem]) -> Iterator[Pr
             )
             help_text = f"`cmake-doctor why {switches[0].name if switches else feature}` asks CMake itself"
             title = f"{LABELS[feature]} is off, although its options are on"
-            yield Problem("feature-off", title, because, feature, help=help_text, blocked=True)
+            yield Problem(ids.FEATURE_OFF, title, because, feature, help=help_text, blocked=True, asks_cmake=True)
             return

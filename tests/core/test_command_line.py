@@ -174,12 +174,3 @@ def test_python_api_returns_what_the_commands_print(machine):
     assert doctor.explain(b"RuntimeError: CUDA out of memory. Tried to allocate 2.00 GiB")["build_problem"] is False
     with pytest.raises(doctor.DoctorError, match="does not exist"):
         doctor.diagnose(machine.home / "missing")
-
-
-def test_every_finding_of_the_diagnosis_is_in_the_manual():
-    sources = [path for name in ("rules", "plan") for path in (REPOSITORY / "doctor" / name).glob("*.py")]
-    pattern = r'(?:Problem\(|Fault\(|\bid=)\s*"([a-z-]+)"'
-    used = {name for path in sources for name in re.findall(pattern, path.read_text())}
-    manual = "".join(path.read_text() for path in (REPOSITORY / "docs").glob("*.md"))
-    assert len(used) > 30
-    assert sorted(name for name in used if f"`{name}`" not in manual) == []

@@ -16,12 +16,14 @@ from tests.support.installs import link
 REPOSITORY = Path(__file__).resolve().parents[2]
 SHARED = REPOSITORY.parent / "shared"
 SCHEMA = json.loads((REPOSITORY / "doctor/schema.json").read_text())
+_RELEASED_SCHEMA = json.loads((REPOSITORY / "tests/core/released_schema.json").read_text())
 DOCTOR = [sys.executable, "-m", "doctor"]
 _TOOLS = ("sh", "cc", "c++", "gcc", "g++", "as", "ld", "ar", "ranlib", "make", "uname", "printf", "cat")
 
 
 def validate(result, kind):
-    jsonschema.validate(result, {"$defs": SCHEMA["$defs"], "$ref": f"#/$defs/{kind}"})
+    for schema in (SCHEMA, _RELEASED_SCHEMA):
+        jsonschema.validate(result, {"$defs": schema["$defs"], "$ref": f"#/$defs/{kind}"})
     return result
 
 

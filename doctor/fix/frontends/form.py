@@ -28,6 +28,11 @@ def in_frontend_form(case: Case, fix: Fix) -> Fix:
     return fix
 
 
+def configure_with(case: Case) -> str:
+    """The words before a list of arguments."""
+    return "run pip with these in CMAKE_ARGS:" if driven_by_pip(case.build) else "configure with"
+
+
 def with_frontend_evidence(case: Case, findings: Iterable[Finding]) -> tuple[Finding, ...]:
     if driven_by_pip(case.build):
         from doctor.fix.frontends.pip import with_pip_help

@@ -8,6 +8,7 @@ from doctor.facts.case import Case
 from doctor.fix.frontends.given import settings_from_scratch
 from doctor.fix.frontends.pip_build import PipBuild, is_temporary, read_pip_build, recorded_arguments, split_arguments
 from doctor.fix.frontends.pip_command import DEPENDENCIES_NOTE, KEEP_BUILD_NOTE, pip_fix
+from doctor.model import ids
 from doctor.model.report import Finding, Fix
 
 _SET_BY_BACKEND = re.compile(
@@ -74,9 +75,7 @@ def pip_form(case: Case, fix: Fix) -> Fix:
 
 def with_pip_help(finding: Finding) -> Finding:
     """Help that has the user run cmake is of no use here."""
-    if finding.id == "configure-failed":
+    if finding.id == ids.CONFIGURE_FAILED:
         how = "CMake stores no error; to see it explained, run pip again with `-v 2>&1 | cmake-doctor explain`"
         return finding._replace(help=how)
-    if finding.overrides and finding.help.endswith("configure with"):
-        return finding._replace(help=finding.help.removesuffix("configure with") + "run pip with these in CMAKE_ARGS:")
     return finding

@@ -10,6 +10,7 @@ from doctor.cmake.build import Build
 from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.generated import linked_library
 from doctor.model.features import LABELS
+from doctor.model.finding_type import Lead
 from doctor.reading import read_optional
 from doctor.replay.proving.targets import Target, split
 
@@ -33,6 +34,7 @@ class Check(NamedTuple):
     what: str
     result: Result
     detail: str = ""
+    lead: Lead | None = None
 
 
 def _complaint(output: str) -> str:
@@ -199,4 +201,5 @@ class Prover:
             problem = self._run(argv, os.path.dirname(script))
         else:
             return Check(what, "skipped", "no target compiles CUDA in a way that CMake knows of")
-        return Check(what, "failed" if problem else "passed", problem or "")
+        lead: Lead = "architectures" if "gpu architecture" in (problem or "") else "toolkit"
+        return Check(what, "failed" if problem else "passed", problem or "", lead)

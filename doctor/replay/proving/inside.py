@@ -9,7 +9,6 @@ from doctor.diagnosis.examine import examine
 from doctor.facts.case import Case, open_case
 from doctor.fix.command import own_cmake
 from doctor.model.request import Request
-from doctor.render.json import finding_json
 from doctor.replay.proving.compiling import Check, Prover
 from doctor.replay.proving.targets import read_targets
 
@@ -44,7 +43,7 @@ def main(build_dir: str, job_file: str) -> None:
         job = json.load(stream)
     case = open_case(Request(build_dir, job["want"], job["gpu"], job["driver"], job["search"], env=job["env"]))
     report = examine(case)
-    errors = [finding_json(finding) for finding in report.findings if finding.severity == "error"]
+    errors = [finding for finding in report.findings if finding.severity == "error"]
     scratch = os.path.join(os.path.dirname(job_file), "tmp")
     result = {
         "states": {name: feature.state for name, feature in report.features.items()},

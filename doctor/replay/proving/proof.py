@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from doctor.facts.case import Case
+from doctor.model import ids
 from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Evidence, Finding, State
@@ -31,7 +32,7 @@ class Proof(NamedTuple):
 
 def _failed(check: Check) -> Finding:
     title = f"it configures, but the flags that it generates do not {check.what}"
-    return Finding("check-failed", "error", title, (Evidence(check.detail),))
+    return Finding(ids.CHECK_FAILED, "error", title, (Evidence(check.detail),), lead=check.lead)
 
 
 def prove(sandbox: Sandbox, run: Run, case: Case, features: Iterable[str], files: Sequence[str] = ()) -> Proof:
@@ -57,13 +58,9 @@ def prove(sandbox: Sandbox, run: Run, case: Case, features: Iterable[str], files
     addresses = dict.fromkeys(downloads.untried(run, sandbox.has_network))
     checks += tuple(Check(f"try the download of {one}", "skipped", "it is left to the real build") for one in addresses)
     checks += (Check("run the whole configure", "skipped", run.limit),) if run.limit else ()
-    errors = [
-        Finding(
-            one["id"], "error", one["title"], tuple(Evidence(**e) for e in one["because"]), notes=tuple(one["notes"])
-        )
-        for one in result["errors"]
-    ]
+    found = (Finding(*fields) for fields in result["errors"])
+    errors = [Finding(*one[:3], tuple(Evidence(*e) for e in one.because), notes=tuple(one.notes)) for one in found]
     errors += [_failed(check) for check in checks if check.result == "failed"]
     off = [name for name in wanted if result["states"].get(name) == "off" and not errors]
-    errors += [Finding("feature-off", "error", f"{LABELS[name]} is off") for name in off]
+    errors += [Finding(ids.FEATURE_OFF, "error", f"{LABELS[name]} is off") for name in off]
     return Proof(result["states"], tuple(errors), tuple(Edit(*fields) for fields in result["edits"]), checks)

@@ -10,9 +10,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
-import doctor
 from doctor.model.errors import DoctorError
 
 Barrier = Literal["landlock", "read-only", ""]
@@ -76,7 +76,7 @@ class Ended(NamedTuple):
 
 def own_function(module: str, function: str, *arguments: str) -> list[str]:
     """The command that calls a function of the doctor, whatever the user's environment says about Python."""
-    places = [os.path.dirname(os.path.dirname(doctor.__file__)), *filter(os.path.isabs, sys.path)]
+    places = [str(Path(__file__).parents[3]), *filter(os.path.isabs, sys.path)]
     code = f"import sys; sys.path[:0] = {places!a}; from {module} import {function}; {function}(*sys.argv[1:])"
     return [sys.executable, "-I", "-S", "-B", "-c", code, *arguments]
 

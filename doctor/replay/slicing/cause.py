@@ -46,6 +46,8 @@ class Cause(NamedTuple):
     """The trail ends here without reaching a root."""
     quiet: bool = False
     """It offers leads, and would only distract in an explanation."""
+    unset: str = ""
+    """The variable, where the cause is that nothing sets it."""
 
 
 Leads = tuple[Lead, ...]

@@ -73,7 +73,7 @@ def _unvisited_module(slicer: Explainer, text: str, guards: Cause | None) -> Ite
     lists = [
         e.name for e in run.after if not e.value and re.search(r"(?:MODULES?|PLUGINS?|CONTRIB)_(?:PATH|DIR)S?$", e.name)
     ]
-    unset = [node.text.split()[0] for node in walk(guards) if " is not set" in node.text] if guards else []
+    unset = [node.unset for node in walk(guards) if node.unset] if guards else []
     words = {*re.findall(r"['\"`]([\w-]+)['\"`]", text), *(name.rpartition("_")[2] for name in unset)}
     for file in run.unread_files if lists and words else ():
         directory, name = os.path.split(file)

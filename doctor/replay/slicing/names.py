@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-_VERBS = frozenset(("USE", "WITH", "ENABLE", "ENABLED", "BUILD", "SUPPORT", "WANT", "HAVE", "HAS", "SYSTEM"))
+from doctor.model.features import ALWAYS_REPORTED, VERBS, feature_named
+
 _PLATFORM = re.compile(
     r"(?:WIN32|WIN64|WINCE|WINRT|WINDOWS\w*|MSVC\w*|MINGW|MSYS|CYGWIN|APPLE|IOS|XCODE|UNIX|LINUX|BSD|ANDROID\w*|QNX"
     r"|EMSCRIPTEN|CMAKE_(?:HOST_\w+|SYSTEM_\w+|CROSSCOMPILING|VERSION|SIZEOF_VOID_P|GENERATOR|\w*COMPILER_(?:ID|IS)\w*))$"
@@ -39,12 +40,12 @@ def is_toolkit(name: str) -> bool:
 def subject(flag: str, project: str = "") -> str:
     """What a flag is about: FOO_USE_ZLIB, WITH_ZLIB and ZLIB_SUPPORT all give ZLIB."""
     words = flag.upper().split("_")
-    verbs = [position for position, word in enumerate(words[:-1]) if word in _VERBS]
+    verbs = [position for position, word in enumerate(words[:-1]) if word in VERBS]
     if verbs:
         words = words[verbs[-1] + 1 :]
-    elif len(words) > 1 and words[-1] not in _VERBS and project.upper().startswith(words[0]):
+    elif len(words) > 1 and words[-1] not in VERBS and project.upper().startswith(words[0]):
         words = words[1:]
-    return "_".join(word for word in words if word not in _VERBS) or flag.upper()
+    return "_".join(word for word in words if word not in VERBS) or flag.upper()
 
 
 def is_about(text: str, topic: str) -> bool:
@@ -54,10 +55,9 @@ def is_about(text: str, topic: str) -> bool:
 
 
 def feature_of(flag: str) -> str | None:
-    """The GPU feature that a flag switches as a whole: MY_CUDA does, MY_CUDA_GRAPHS does not."""
-    words = [word for word in flag.upper().split("_") if word not in _VERBS]
-    negative = {"NO", "DISABLE", "WITHOUT", "SKIP", "STATIC", "SHARED", "DLOPEN", "TEST", "TESTS"} & set(words)
-    return words[-1].lower() if words and words[-1] in ("CUDA", "CUDNN", "NCCL") and not negative else None
+    """Replay takes no flag for a GPU feature's unless it names that: USE_GPU may mean OpenCL."""
+    feature = feature_named(flag, after_prefix=True)
+    return feature if feature in ALWAYS_REPORTED and feature in flag.lower() else None
 
 
 def nearest(typed: str, names: Iterable[str], project: str = "", count: int = 3) -> list[str]:

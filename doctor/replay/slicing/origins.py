@@ -37,18 +37,21 @@ def _undefined(slicer: Explainer, binding: Binding, moment: Moment, wanted: bool
     if language := re.fullmatch(r"CMAKE_(\w+?)_COMPILER", name):
         if missed := slicer.missed(slicer.reach.missed_language(language[1], moment)):
             return Cause(f"the language {language[1]} is not enabled", causes=(missed,))
-        return Cause(f"{name} is not set", lead=Lead("toolkit") if is_toolkit(name) else None)
+        return Cause(f"{name} is not set", lead=Lead("toolkit") if is_toolkit(name) else None, unset=name)
     if binding.origin == "unknown":
         return Cause(f"{name} is set by CMake itself", open=not name.startswith(("CMAKE_", "PROJECT_")))
     if missed := slicer.missed(slicer.reach.missed_writes(name, wanted, -1, moment)):
-        return Cause("" if is_scratch(name) else f"{name} is not set", causes=(missed,))
+        return Cause(
+            "" if is_scratch(name) else f"{name} is not set", causes=(missed,), unset=name * (not is_scratch(name))
+        )
     if elsewhere := slicer.reach.set_for_another_platform(name, moment):
         text = f"{name} is not set: {call_text(elsewhere.command)} is for another platform"
         return Cause(text, slicer.run.shown(elsewhere.file), elsewhere.command.line, fixed=True)
     if is_scratch(name) or is_result(name) or slicer.variables.writes(name):
-        return Cause(f"{name} is not set at this point", open=True)
+        return Cause(f"{name} is not set at this point", open=True, unset=name)
     return Cause(
         f"{name} is not set, and nothing before this sets it",
+        unset=name,
         lead=Lead("set", name, "ON", standing="undeclared") if wanted else None,
     )
 

@@ -15,9 +15,8 @@ from doctor.model.features import LABELS
 from doctor.model.report import Edit
 from doctor.plan.architectures import replacement
 from doctor.plan.library import best_installed
-from doctor.plan.toolkit import choose_toolkit
+from doctor.plan.toolkit import usable_toolkits
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list, toolkit_edits
-from doctor.plan.toolkit_faults import unfit
 from doctor.projects.architectures import Architectures, CMakeList
 from doctor.projects.profile import LibrarySearch
 from doctor.replay.slicing.cause import Search
@@ -55,10 +54,7 @@ class Installs:
 
     def toolkits(self, needed: Sequence[str]) -> Iterator[Move]:
         trial, cache = self._trial, self.case.cache
-        preferred = choose_toolkit(trial, self._serves).chosen
-        fit = [one for one in trial.machine.toolkits if not unfit(trial, one)]
-        fit.sort(key=lambda one: not (preferred and same_place(one.prefix, preferred.prefix)))
-        usable = [one for one in fit if all(_has_library(one, name) for name in needed)]
+        usable = [one for one in usable_toolkits(trial, self._serves) if all(_has_library(one, n) for n in needed)]
         if not usable:
             self.remarks.append(
                 "no usable CUDA toolkit is installed" + (f" that has {', '.join(needed)}" if needed else "")
@@ -91,7 +87,7 @@ class Installs:
                 "" if self.case.gpus else "With no GPU in sight it builds PTX for the oldest card; --gpu names yours."
             )
             return [Move(tuple(CMakeList().write(chosen)), SWITCH_ON, note)]
-        edits = tuple(architecture_edits(self.run.after, supported, self.case.gpus))
+        edits = tuple(architecture_edits(self._trial, supported))
         note = "It drops the GPU architectures that nvcc refuses; --gpu names yours."
         return [Move(edits, SWITCH_ON, "" if self.case.gpus else note)]
 

@@ -7,6 +7,7 @@ from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
 from doctor.fix.command import make_fix, merge
 from doctor.model.features import LABELS
+from doctor.model.finding_type import DECLARED
 from doctor.model.report import Edit, Finding, Fix
 from doctor.replay.goals import flag_for, flag_meant, suggestions, switches_of
 from doctor.replay.proving.proof import Proof, prove
@@ -55,8 +56,8 @@ class Trial(NamedTuple):
 
 
 def _as_cause(finding: Finding) -> Cause:
-    said = " ".join((finding.title, *(evidence.text for evidence in finding.because)))
-    lead = Lead("architectures") if "architecture" in said else Lead("toolkit") if "a kernel" in said else None
+    kind = finding.lead or DECLARED[finding.id].lead
+    lead = Lead(kind) if kind else None
     return Cause(finding.title, causes=tuple(Cause(*evidence) for evidence in finding.because), lead=lead)
 
 

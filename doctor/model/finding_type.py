@@ -1,0 +1,44 @@
+"""How a finding id is declared."""
+
+from typing import Literal
+
+Lead = Literal["architectures", "toolkit"]
+DECLARED: "dict[str, FindingType]" = {}
+
+
+class FindingType(str):
+    """The id itself, with what is true of every finding that has it."""
+
+    topic: "Topic"
+    meaning: str
+    cure: str
+    cured_by_rerun: bool
+    """A configure without any new argument can be the whole fix."""
+    explains_all: bool
+    """Any other error may be shown as following from it."""
+    about_entries: bool
+    """The cache's entries are at fault, and not an install."""
+    lead: Lead | None
+    """What replay should try to change."""
+
+
+class Topic(str):
+    """A heading on the page of findings."""
+
+    def declare(
+        self,
+        name: str,
+        meaning: str,
+        cure: str = "",
+        *,
+        cured_by_rerun: bool = False,
+        explains_all: bool = False,
+        about_entries: bool = False,
+        lead: Lead | None = None,
+    ) -> FindingType:
+        assert name not in DECLARED, name
+        declared = DECLARED[name] = FindingType(name)
+        declared.topic, declared.meaning, declared.cure, declared.lead = self, meaning, cure, lead
+        declared.cured_by_rerun, declared.explains_all = cured_by_rerun, explains_all
+        declared.about_entries = about_entries
+        return declared

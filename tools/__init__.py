@@ -1,0 +1,1 @@
+"""Scripts for working on cmake-doctor. They are not installed."""
