@@ -38,7 +38,7 @@ def _print_preset(case: "Case", fix: "Fix") -> None:
 
 def _print(result: "Repair") -> None:
     """The command alone on standard output, so that it can be given to a shell."""
-    from doctor.fix.shell import command_line
+    from doctor.fix.shell import fix_line
     from doctor.render.chain import reasons_lines
 
     fix = result.report.fix
@@ -48,7 +48,7 @@ def _print(result: "Repair") -> None:
         print_lines(reasons_lines(result.report, result.chains, layout(sys.stderr)), sys.stderr)
         say("There is no command that is known to fix this.")
     else:
-        print(command_line(fix.argv, fix.env, result.report.shell), flush=True)
+        print(fix_line(fix, result.report.shell), flush=True)
         for note in fix.notes:
             say(note)
         _mention_placeholders(fix)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from doctor.diagnosis.feature_table import feature_table
 from doctor.diagnosis.folding import findings
+from doctor.diagnosis.steps import preparations
 from doctor.diagnosis.unwanted import unwanted_features
 from doctor.facts.case import Case, open_case
 from doctor.facts.searches import was_forced_off
@@ -20,15 +21,17 @@ NEVER_REACHED = "No configure has run to its end here: `cmake-doctor fix --verif
 
 
 def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
-    """One command for all the errors, or none."""
+    """One command for all the errors, or none. It may have to wait for an install."""
     errors = [problem for problem in problems if problem.severity == "error"]
     if not errors or any(problem.blocked for problem in problems):
         return None
     cmake = next((error.cmake for error in errors if error.cmake), None)
     edits = [edit for error in errors for edit in error.edits]
-    if not edits and not cmake and not any(error.id.cured_by_rerun for error in errors):
+    exports = {name: value for error in errors for name, value in error.exports.items()}
+    is_rerun = any(error.id.cured_by_rerun or error.fresh or error.steps or error.needs for error in errors)
+    if not (edits or cmake or exports or is_rerun):
         return None
-    fix = make_fix(case.build, edits, case.env, cmake)
+    fix = make_fix(case.build, edits, case.env, cmake)._replace(exports=exports)
     if (
         case.build.local
         and case.outcome in ("failed", "never-run")
@@ -57,6 +60,7 @@ def examine(case: Case) -> Report:
     plan = _plan(case, states)
     problems = check(case, plan)
     fix = _command(case, problems)
+    waits = any(not need.optional for problem in problems for need in problem.needs if problem.severity == "error")
     problems += unwanted_features(case, plan, problems)
     build, profile = case.build, case.profile
     return Report(
@@ -64,10 +68,12 @@ def examine(case: Case) -> Report:
         build.local,
         feature_table(case, states),
         with_frontend_evidence(case, findings(problems, profile, fix is not None, configure_with(case))),
-        fix,
+        None if waits else fix,
         build.build_dir,
         build.cmake_version,
         case.request.shell or ("powershell" if build.system == "windows" else "sh"),
+        tuple(preparations(case, problems)),
+        fix if waits else None,
     )
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from doctor.model.report import Shell
+from doctor.model.report import Fix, Shell, Step
 
 _WIDTH = 78
 
@@ -99,3 +99,24 @@ def continued(words: Sequence[str], width: int, indent: str) -> list[str]:
 def command_lines(argv: Sequence[str], env: Mapping[str, str], shell: Shell = "sh") -> list[str]:
     """The command over several lines for sh. The two Windows shells continue lines differently, so they get one."""
     return continued(_words(argv, env, shell), _WIDTH, "  ") if shell == "sh" else [command_line(argv, env, shell)]
+
+
+def exports_line(exports: Mapping[str, str | None], shell: Shell = "sh") -> str:
+    """It ends so that a command can follow it."""
+    if shell != "sh":  # There an assignment lasts, and an empty one unsets.
+        return " ".join(_words(["x"], {name: value or "" for name, value in exports.items()}, shell)[:-1])
+    assigned = [f"{name}={_quote_sh(value)}" for name, value in exports.items() if value is not None]
+    unset = [name for name, value in exports.items() if value is None]
+    return " ".join(" ".join((verb, *words)) + ";" for verb, words in (("export", assigned), ("unset", unset)) if words)
+
+
+def fix_line(fix: Fix, shell: Shell = "sh") -> str:
+    return f"{exports_line(fix.exports, shell)} {command_line(fix.argv, fix.env, shell)}".lstrip()
+
+
+def fix_steps(fix: Fix | None, shell: Shell = "sh") -> list[Step]:
+    if fix is None:
+        return []
+    why = "these must stay so in the shell that configures and builds"
+    exports = [Step("environment", exports_line(fix.exports, shell).rstrip(";&"), why)] if fix.exports else []
+    return [*exports, Step("configure", command_line(fix.argv, fix.env, shell), "it configures the build")]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from doctor.logs.signature import Advice
 from doctor.model.report import Finding, Fix, Shell
-from doctor.render.json import SCHEMA, Json, finding_json, fix_json
+from doctor.render.json import SCHEMA, Json, finding_json, fix_json, steps_json
 
 FLAGS_FOLLOW = " Configure with:"
 
@@ -56,4 +56,5 @@ def explanation_json(explanation: Explanation) -> Json:
         "error_lines": [line._asdict() for line in explanation.error_lines],
         "undecided": {"title": hint.title, "causes": list(hint.notes), "help": hint.help} if hint else None,
         "fix": fix_json(explanation.fix, explanation.shell),
+        "steps": steps_json((), explanation.fix, explanation.shell),
     }

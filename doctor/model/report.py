@@ -57,6 +57,14 @@ class Alternative(NamedTuple):
     env: Mapping[str, str] = {}
 
 
+class Step(NamedTuple):
+    kind: Literal["install", "patch", "environment", "configure"]
+    command: str
+    why: str
+    optional: bool = False
+    """It only keeps a default that the fix would drop."""
+
+
 class Fix(NamedTuple):
     argv: tuple[str, ...]
     env: Mapping[str, str] = {}
@@ -70,6 +78,12 @@ class Fix(NamedTuple):
     """Set where `argv` runs another program, which runs CMake: the command that makes the same edits directly."""
     tried: bool = True
     """False when a sandbox was asked to run it, and could not."""
+    exports: Mapping[str, str | None] = {}
+    """Variables that must stay so in the user's shell, unlike `env`. None unsets one."""
+
+    def environment(self, shell: Mapping[str, str]) -> dict[str, str]:
+        """That in which it runs."""
+        return {name: value for name, value in {**shell, **self.exports, **self.env}.items() if value is not None}
 
     @property
     def as_cmake(self) -> "Fix":
@@ -99,6 +113,10 @@ class Report(NamedTuple):
     build_dir: str = ""
     cmake_version: str | None = None
     shell: Shell = "sh"
+    preparations: tuple[Step, ...] = ()
+    """Installs and edits to the sources, which come before the command."""
+    after_install: Fix | None = None
+    """The command that will work once the installs are done, where `fix` has to wait for them."""
 
     @property
     def has_errors(self) -> bool:

@@ -49,6 +49,15 @@ class Fix(TypedDict):
     alternatives: list[Alternative]
 
 
+class Step(TypedDict):
+    """Steps are listed in the order in which they are run. An optional one only keeps a default."""
+
+    kind: Literal["install", "patch", "environment", "configure"]
+    command: str
+    why: str
+    optional: bool
+
+
 class Project(TypedDict):
     id: Annotated[str, {"examples": ["caffe", "nvcaffe", "paddle", "pytorch", "other"]}]
     name: str
@@ -92,6 +101,7 @@ class Diagnosis(Build, _SomeDiagnoses):
     schema: Annotated[int, {"const": 1}]
     findings: list[Finding]
     fix: Fix | None
+    steps: list[Step]
 
 
 class Flag(TypedDict):
@@ -185,3 +195,4 @@ class Explanation(TypedDict):
     error_lines: list[Evidence]
     undecided: Undecided | None
     fix: Fix | None
+    steps: list[Step]

@@ -1,9 +1,10 @@
 """A diagnosis as the JSON of doctor/schema.json. Fields may be added, never removed or changed."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from doctor.fix import shell
-from doctor.model.report import Finding, Fix, Report, Shell
+from doctor.model.report import Finding, Fix, Report, Shell, Step
 
 SCHEMA = 1
 Json = dict[str, Any]
@@ -25,17 +26,24 @@ def finding_json(finding: Finding, dialect: Shell = "sh") -> Json:
 def fix_json(fix: Fix | None, dialect: Shell = "sh") -> Json | None:
     if fix is None:
         return None
+    unset = [f"--unset={name}" for name, value in fix.exports.items() if value is None]
+    cmake = fix.as_cmake.argv[0]
     return {
-        "argv": list(fix.argv),
-        "env": dict(fix.env),
+        "argv": [*([cmake, "-E", "env", *unset] if unset else []), *fix.argv],
+        "env": fix.environment({}),
         "placeholders": list(fix.placeholders),
         "verified": fix.verified,
-        "command": shell.command_line(fix.argv, fix.env, dialect),
+        "command": shell.fix_line(fix, dialect),
         "notes": list(fix.notes),
         "alternatives": [
             {"label": other.label, "argv": list(other.argv), "env": dict(other.env)} for other in fix.alternatives
         ],
     }
+
+
+def steps_json(preparations: Sequence[Step], fix: Fix | None, dialect: Shell = "sh") -> list[Json]:
+    usable = fix if fix and fix.verified is not False else None
+    return [step._asdict() for step in (*preparations, *shell.fix_steps(usable, dialect))]
 
 
 def report_json(report: Report) -> Json:
@@ -47,4 +55,5 @@ def report_json(report: Report) -> Json:
         "features": {name: feature._asdict() for name, feature in report.features.items()},
         "findings": [finding_json(finding, report.shell) for finding in report.findings],
         "fix": fix_json(report.fix, report.shell),
+        "steps": steps_json(report.preparations, report.fix or report.after_install, report.shell),
     }

@@ -1,11 +1,11 @@
 """A diagnosis as lines for a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from doctor.fix import shell
 from doctor.model.features import LABELS
-from doctor.model.report import Evidence, Finding, Fix, Report, Shell
+from doctor.model.report import Evidence, Finding, Fix, Report, Shell, Step
 from doctor.render.lines import Line, hanging, shorten_home, visible
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
@@ -50,14 +50,30 @@ def findings_lines(findings: Iterable[Finding], layout: Layout, dialect: Shell =
     return [line for finding in findings for line in (*finding_lines(finding, layout, dialect), [])]
 
 
-def fix_lines(fix: Fix, layout: Layout, dialect: Shell = "sh") -> list[Line]:
-    lead = "Run this, then rebuild:"
-    if fix.placeholders:
-        lead = f"Fill in {', '.join(fix.placeholders)}, run this, then rebuild:"
-    elif fix.verified:
-        lead = "Run this, then rebuild (verified in a sandbox):"
-    lines = [*hanging(("", ""), lead, layout.width, "bold"), []]
-    lines += [[("  " + row, "bold green")] for row in shell.command_lines(fix.argv, fix.env, dialect)]
+def _prose(text: str, layout: Layout, style: str = "") -> list[Line]:
+    return hanging(("", ""), shorten_home(text, layout.home), layout.width, style)
+
+
+def optional_lines(preparations: Sequence[Step], layout: Layout) -> list[Line]:
+    lines: list[Line] = []
+    for step in (step for step in preparations if step.optional):
+        lines += [*_prose(f"{step.why[0].upper()}{step.why[1:]}:", layout), [("  " + step.command, "green")], []]
+    return lines
+
+
+def fix_lines(fix: Fix, layout: Layout, dialect: Shell = "sh", preparations: Sequence[Step] = ()) -> list[Line]:
+    rows = [step.command for step in preparations if not step.optional]
+    rows += [step.command for step in shell.fix_steps(fix, dialect) if step.kind == "environment"]
+    run = f"run {'these' if rows else 'this'}, then rebuild{' in the same shell' * bool(fix.exports)}"
+    lead = f"R{run[1:]}{' (verified in a sandbox)' * bool(fix.verified)}:"
+    lead = f"Fill in {', '.join(fix.placeholders)}, {run}:" if fix.placeholders else lead
+    lines = [*optional_lines(preparations, layout), *_prose(lead, layout, "bold"), []]
+    lines += [[("  " + row, "bold green")] for row in (*rows, *shell.command_lines(fix.argv, fix.env, dialect))]
+    if fix.exports:
+        lines += [
+            [],
+            *_prose(f"Keep {', '.join(fix.exports)} so wherever you configure or build.", layout),
+        ]
     for note in fix.notes:
         lines += [[], *hanging(("", ""), shorten_home(note, layout.home), layout.width)]
     for other in fix.alternatives:
@@ -106,6 +122,6 @@ def verdict(report: Report) -> str:
 def report_lines(report: Report, layout: Layout) -> list[Line]:
     lines = [*hanging(("", ""), shorten_home(heading(report), layout.home), layout.width, "bold", indent=2), []]
     lines += [*_table(report, layout), [], *findings_lines(report.findings, layout, report.shell)]
-    if report.fix:
-        return lines + fix_lines(report.fix, layout, report.shell)
+    if fix := report.fix or report.after_install:
+        return lines + fix_lines(fix, layout, report.shell, report.preparations)
     return [*lines, [(verdict(report), "bold" if report.has_errors else "green")]]

@@ -104,7 +104,7 @@ def _restored_on_failure(build_dir: str, clock: Clock) -> Iterator[str | None]:
 def _run(case: Case, fix: Fix, clock: Clock, held: Sequence[int]) -> None:
     argv, build_dir = [program_of(fix, case.env), *fix.argv[1:]], case.build.build_dir
     restore = own_function(undo.__name__, "restore", build_dir)
-    job = Job(argv, {**case.env, **fix.env}, build_dir, if_orphaned=restore, held=held)
+    job = Job(argv, fix.environment(case.env), build_dir, if_orphaned=restore, held=held)
     with tempfile.TemporaryFile() as output:
 
         def waiting() -> bool:

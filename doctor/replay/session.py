@@ -98,7 +98,7 @@ class Replay:
 
     def _once(self, fix: Fix, env: Mapping[str, str], traced: bool, at_hand: Mapping[str, str]) -> tuple[Run, Finished]:
         self.close()
-        sandbox, env = self.sandbox, {**env, **fix.env}
+        sandbox, env = self.sandbox, fix.environment(env)
         sandbox.reset()
         own = program_of(fix, env)
         cmake = self._tracing_cmake(own) if traced else own

@@ -1,12 +1,25 @@
 """What a rule finds: a finding, with its cure and its place among the others."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 from doctor.model.finding_type import FindingType
-from doctor.model.report import Edit, Evidence, Severity
+from doctor.model.report import Edit, Evidence, Severity, Step
+
+if TYPE_CHECKING:
+    from probes.packages import Package
 
 THEN = "; then ask again, or "
 """The lead-in of a problem that waits for an install."""
+
+
+class Need(NamedTuple):
+    """Something to install."""
+
+    label: str
+    package: "Package"
+    optional: bool = False
+    """Without it, the fix drops a default."""
 
 
 class Problem(NamedTuple):
@@ -26,6 +39,14 @@ class Problem(NamedTuple):
     """It follows from another problem, or shows only once that is cured. Its title must make sense alone."""
     stops_configure: bool = False
     """It can be why a configure failed."""
+    needs: tuple[Need, ...] = ()
+    """Unless they are optional, `fix` is null until they are installed; `edits` must be all that is left then."""
+    steps: tuple[Step, ...] = ()
+    """Edits to the sources."""
+    exports: Mapping[str, str | None] = {}
+    """Variables to export for good, or with None to unset."""
+    fresh: bool = False
+    """Only a configure from an empty cache cures it."""
     lead_in: str | None = None
     """The words between `help` and "configure with", said only where the arguments follow."""
     flag: str | None = None

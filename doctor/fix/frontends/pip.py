@@ -70,7 +70,7 @@ def pip_form(case: Case, fix: Fix) -> Fix:
         env |= {"CMAKE_EXECUTABLE": cmake} if cmake != own and os.path.isfile(own) else {}
     notes = (*fix.notes, *_notes(case, pip, is_complete=bool(earlier)))
     command = pip_fix((*others, *cleared, *settings), pip.target, notes, pip.pip, env, variable)
-    return command._replace(verified=fix.verified, edits=fix.edits, cmake_argv=fix.argv)
+    return command._replace(verified=fix.verified, edits=fix.edits, exports=fix.exports, cmake_argv=fix.argv)
 
 
 def with_pip_help(finding: Finding) -> Finding:
