@@ -23,7 +23,9 @@ BuildPath = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Markdown = Annotated[bool, typer.Option("--markdown", help="Print a report for a bug tracker, with your name masked.")]
+Markdown = Annotated[
+    bool, typer.Option("--markdown", help="Print a report for a bug tracker, without name or secrets.")
+]
 Want = Annotated[
     list[str] | None,
     typer.Option(

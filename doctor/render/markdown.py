@@ -1,26 +1,11 @@
-"""A report to paste into a bug tracker, with the home directory and the user's name masked."""
+"""A report to paste into a bug tracker, with names and secrets masked."""
 
 import re
 from collections.abc import Mapping, Sequence
 
-from doctor.render.lines import Line, plain, shorten_home
+from doctor.render.lines import Line, plain
+from doctor.render.masking import mask
 from doctor.version import __version__
-
-_HOME = r"""(?<![\w.~-])(?:[A-Za-z]:[/\\]Users[/\\][^/\\\n"']+(?=[/\\])|/(?:home|Users)/[^/\s"';:]+)"""
-
-
-def mask(text: str, env: Mapping[str, str]) -> str:
-    """Covers the owner of a cache from another machine too."""
-    homes = [env.get("HOME", ""), env.get("USERPROFILE", ""), env.get("USERPROFILE", "").replace("\\", "/")]
-    users = {env.get(name, "") for name in ("USER", "LOGNAME", "USERNAME")}
-    users |= {re.split(r"[/\\]", home.rstrip("/"))[-1] for home in (*homes, *re.findall(_HOME, text))}
-    for home in homes:
-        text = shorten_home(text, home)
-    text = re.sub(_HOME, "~", text)
-    for user in sorted(filter(None, users), key=len, reverse=True):
-        # Only inside paths: a user called "root" or "build" must not change the prose.
-        text = re.sub(rf"(?<=[/\\_-]){re.escape(user)}(?![A-Za-z0-9\]])", "<user>", text)
-    return text
 
 
 def markdown(lines: Sequence[Line], env: Mapping[str, str]) -> str:
