@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+_LONGEST_NAME = 100
+
 
 def _bare(name: str) -> str:
     return re.sub(r"^D?(?:USE|WITH|ENABLE|BUILD)", "", re.sub(r"[\W_]", "", name.upper()))
@@ -14,6 +16,25 @@ def one_slip_apart(typed: str, real: str) -> bool:
     left, right = typed[start:], real[start:]
     swapped = left[:2] == right[1::-1] and left[2:] == right[2:]
     return left[1:] == right[1:] or left[1:] == right or left == right[1:] or swapped
+
+
+def _near_forms(name: str) -> set[tuple[str, str]]:
+    """Two names that are a slip apart share one of these: itself, or what is left without one letter."""
+    digits, spellings = re.sub(r"\D", "", name), {name.upper()[:_LONGEST_NAME], _bare(name)[:_LONGEST_NAME]}
+    return {(digits, text[:at] + text[at + 1 :]) for text in spellings for at in range(len(text) + 1)}
+
+
+def meant_flags(typed_names: Iterable[str], real_names: Iterable[str]) -> dict[str, str | None]:
+    """`meant_flag` for each name, without comparing every pair."""
+    near: dict[str, list[str]] = {typed: [] for typed in typed_names}
+    by_form: dict[tuple[str, str], list[str]] = {}
+    for typed in near:
+        for form in _near_forms(typed):
+            by_form.setdefault(form, []).append(typed)
+    for real in real_names:
+        for typed in {typed for form in by_form.keys() & _near_forms(real) for typed in by_form[form]}:
+            near[typed].append(real)
+    return {typed: meant_flag(typed, names) for typed, names in near.items()}
 
 
 def meant_flag(typed: str, real_names: Iterable[str]) -> str | None:

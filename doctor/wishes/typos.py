@@ -12,8 +12,9 @@ from doctor.projects.profile import Profile
 from doctor.reading import read_optional
 from doctor.report import Evidence
 from doctor.wishes.model import Ask
-from doctor.wishes.spelling import meant_flag
+from doctor.wishes.spelling import meant_flags
 
+_FEW = 100
 _CMAKES_OWN = re.compile(r"(?:CMAKE|CTEST|CPACK|FETCHCONTENT|SKBUILD|VCPKG)|BUILD_(?:SHARED_LIBS|TESTING)$|_")
 
 
@@ -30,19 +31,22 @@ def own_flag(profile: Profile, name: str, value: str) -> tuple[str, str] | None:
     return str(feature), "ON" if enabled else "OFF"
 
 
-def _never_mentioned(build: Build, candidates: list[Entry]) -> list[Entry] | None:
+def _never_mentioned(build: Build, candidates: list[Entry]) -> set[Entry] | None:
     """None when it cannot be known. UNINITIALIZED proves nothing: a project may read what it never declares."""
     files = listfiles_read(build) if last_outcome(build) == "generated" else []
     for path in files:
         if not candidates:
             break
         text = read_optional(path)
+        # Searching for a few names is quicker than splitting the text, and for many it is slower.
+        words = set(re.findall(r"\w+", text)) if len(candidates) > _FEW else text
         candidates = [
             entry
             for entry in candidates
-            if entry.name not in text or not re.search(rf"\b{re.escape(entry.name)}\b", text)
+            if entry.name not in (words if entry.name.isidentifier() else text)
+            or not re.search(rf"\b{re.escape(entry.name)}\b", text)
         ]
-    return candidates if files else None
+    return set(candidates) if files else None
 
 
 def unread_flags(build: Build, profile: Profile) -> Iterator[Ask]:
@@ -63,12 +67,13 @@ def unread_flags(build: Build, profile: Profile) -> Iterator[Ask]:
         return
     unread = _never_mentioned(build, candidates)
     real = {entry.name for entry in cache if entry.type == "BOOL"} | switches | set(profile.options)
+    slips = meant_flags((entry.name for entry in candidates), real)
     for entry in candidates:
         borrowed = own_flag(profile, entry.name, entry.value) if profile.known else None
         # A project's sources may name another project's flag in a comment or a macro, so a profile's word counts.
         if unread is not None and entry not in unread and not borrowed:
             continue
-        slip = meant_flag(entry.name, real)
+        slip = slips[entry.name]
         meant = borrowed or (slip and (slip, "ON" if is_true(entry.value) else "OFF"))
         if unread is None and not (meant and (borrowed or slip in switches or str(slip).upper() == entry.name.upper())):
             continue
