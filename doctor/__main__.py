@@ -1,6 +1,7 @@
 """The entry point."""
 
 import gc
+import os
 import sys
 
 
@@ -13,6 +14,13 @@ def main() -> None:
         status = exit_status(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
+    except (MemoryError, ImportError, SystemError) as error:
+        # Short of memory, loading a library fails as an import, and the interpreter itself with a SystemError.
+        if isinstance(error, ImportError) and "failed to map" not in str(error):
+            raise
+        reason = "Python failed, perhaps for lack of memory" if isinstance(error, SystemError) else "Out of memory"
+        os.write(2, f"cmake-doctor: {reason}: free some, or raise the limit (ulimit -v).\n".encode())
+        status = 2
     gc.freeze()
     sys.exit(status)
 

@@ -3,11 +3,12 @@
 import io
 import os
 import sys
+import warnings
 from importlib import import_module
 
 import typer
 
-from doctor.cli.output import say
+from doctor.cli.output import discard, say
 from doctor.errors import DoctorError
 from doctor.version import __version__
 
@@ -15,6 +16,7 @@ COMMANDS = ("diagnose", "fix", "why", "probe", "explain", "diff")
 """Each is the function of that name in the module of that name, beside this one."""
 _TOP_LEVEL_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 _COMPLETION_VARIABLE = "_CMAKE_DOCTOR_COMPLETE"
+_DIRECTORY_GONE = "The current directory was deleted: change to one that exists."
 
 _EXAMPLES = """\b
 Examples:
@@ -92,19 +94,49 @@ def _run(arguments: list[str]) -> int:
     return status if isinstance(status, int) else 0
 
 
-def exit_status(arguments: list[str]) -> int:
+def _prepare_streams() -> None:
+    if sys.stderr is None:
+        sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    warnings.simplefilter("default", UnicodeWarning)
+    warnings.showwarning = lambda message, *_, **__: say(str(message))
+
+
+def _failure(error: OSError) -> str:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        if isinstance(error, FileNotFoundError):
+            return _DIRECTORY_GONE
+    return f"{error.filename or 'Input or output'} failed: {error.strerror or error}."
+
+
+def exit_status(arguments: list[str]) -> int:
+    _prepare_streams()
+    if sys.stdout is None:
+        say("Standard output is closed.")
+        return 2
     try:
         status = _run(arguments)
         sys.stdout.flush()
+        return status
     except typer.Abort:
-        status = 130
+        return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 141
+        discard(sys.stdout)
+        return 141
     except OSError as error:
-        say(f"{error.filename or 'Input or output'} failed: {error.strerror or error}.")
-        status = 2
-    return status
+        say(_failure(error))
+    except UnicodeEncodeError as error:
+        say(f"This locale ({error.encoding}) cannot spell {error.object[:200]}: run again with LC_ALL=C.UTF-8.")
+    except RuntimeError as error:
+        if "can't start new thread" not in str(error):
+            raise
+        say("The system refuses another thread: raise the limit on processes (ulimit -u) or memory (ulimit -v).")
+    try:
+        sys.stdout.flush()
+    except OSError:
+        discard(sys.stdout)
+    return 2

@@ -41,9 +41,17 @@ def print_lines(lines: Sequence[Line], stream: TextIO | None = None) -> None:
         console.print(Text.assemble(*line))
 
 
+def discard(stream: TextIO) -> None:
+    """Python flushes the stream again when it exits, and would complain of what is left in it."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def say(sentence: str) -> None:
     """Progress and errors, on standard error."""
-    print(f"cmake-doctor: {visible(sentence)}", file=sys.stderr, flush=True)
+    try:
+        print(f"cmake-doctor: {visible(sentence)}", file=sys.stderr, flush=True)
+    except OSError:
+        discard(sys.stderr)
 
 
 def check_formats(as_json: bool, as_markdown: bool) -> None:
