@@ -8,9 +8,13 @@ from doctor.reading import split_lines
 from doctor.report import Evidence
 
 FILE_NAME = "CMakeCache.txt"
-Damage = Literal["merge-markers", "truncated", "listing"]
+HEADER = "# This is the CMakeCache file."
+INTERNAL_HEADING = "# INTERNAL cache entries"
+MERGE_MARKERS = ("<<<<<<<", ">>>>>>>")
+BLANKS = " \t\r\ufeff\xa0"
+TYPES = ("BOOL", "PATH", "FILEPATH", "STRING", "INTERNAL", "STATIC", "UNINITIALIZED")
+Damage = Literal["merge-markers", "truncated", "unfinished", "garbled", "listing"]
 
-_TYPES = frozenset(("BOOL", "PATH", "FILEPATH", "STRING", "INTERNAL", "STATIC", "UNINITIALIZED"))
 _PROPERTIES = ("-ADVANCED", "-MODIFIED", "-STRINGS")
 _FALSE = frozenset(("", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"))
 _TRUE = frozenset(("1", "ON", "YES", "TRUE", "Y"))
@@ -53,7 +57,10 @@ class Cache:
         properties: dict[str, str] | None = None,
         damage: Damage | None = None,
         damage_line: int | None = None,
+        pristine: bool = True,
     ) -> None:
+        """`pristine` says that every line has a form in which CMake writes it."""
+        self.pristine = pristine
         self.entries = entries
         self.properties = properties or {}
         self.damage = damage
@@ -68,7 +75,7 @@ class Cache:
     @property
     def whole(self) -> bool:
         """Only in a whole cache does the absence of an entry mean anything."""
-        return self.damage not in ("truncated", "listing")
+        return self.damage in (None, "merge-markers")
 
     def get(self, name: str) -> Entry | None:
         return self.entries.get(name)
@@ -123,6 +130,18 @@ def _split(line: str) -> tuple[str, str | None, str] | None:
     return name, kind if colon else None, value
 
 
+def _stops_short(entries: dict[str, Entry], properties: dict[str, str], last_name: str) -> bool:
+    """The internal section is sorted, so an entry that sorts after its last line and belongs there suggests a cut.
+
+    A file that was found is marked as advanced there, and options that depend on others are hidden there.
+    From `_` on come only the private notes of modules.
+    """
+    family = last_name.partition("_")[0] + "_"
+    later = (entry for entry in entries.values() if entry.name > last_name)
+    expected = (entry.type == "FILEPATH" or (entry.type == "BOOL" and entry.name.startswith(family)) for entry in later)
+    return bool(properties) and last_name < "_" and any(expected)
+
+
 def _damage(entries: dict[str, Entry], ends_early: bool, text: str) -> Damage | None:
     if "CMAKE_ROOT" in entries and "CMAKE_HOME_DIRECTORY" in entries and not ends_early:
         return None
@@ -134,36 +153,43 @@ def parse_cache(text: str) -> Cache | None:
     """None when the text is not a cache."""
     entries: dict[str, Entry] = {}
     properties: dict[str, str] = {}
-    help_text = ""
-    typed = 0
+    help_text = last_internal = ""
+    typed = last_typed = 0
     first_marker = None
-    for number, raw in enumerate(split_lines(text), 1):
-        line = raw.partition("\0")[0].strip(" \t\r\ufeff\xa0")
-        if line.startswith(("<<<<<<<", ">>>>>>>")):
-            first_marker = first_marker or number
-            continue
-        line = line.removeprefix("> ")  # Quoted in a mail or a bug report.
+    pristine = text.rfind(HEADER) == 0
+    lines = split_lines(text)
+    for number, raw in enumerate(lines, 1):
+        line = raw.partition("\0")[0].strip(BLANKS)
         if not line or line[0] == "#":
             continue
         if line.startswith("//"):
             help_text += "\n" + line[4:] if line.startswith("//\\n") else line[2:]
             continue
-        if parts := _split(line):
-            name, kind, value = parts
-            if kind in _TYPES:
-                typed += 1
-            elif (line[0] == '"' or re.fullmatch(r"[\w.+-]+", name)) and (kind is None or kind.isalpha()):
-                kind = "STRING" if kind else "UNINITIALIZED"
-            else:
-                continue  # Words around a pasted cache.
-            if kind == "INTERNAL" and name.endswith(_PROPERTIES):
-                properties[name] = value
-            else:
-                entries[name] = Entry(name, str(kind), value, help_text, number)
+        if line.startswith(MERGE_MARKERS):
+            first_marker = first_marker or number
+            continue
+        name, kind, value = _split(line) or ("", None, "")
+        if kind in TYPES:
+            typed, last_typed = typed + 1, number
+        else:
+            pristine = False
+            if not (name and (line[0] == '"' or re.fullmatch(r"[\w.+-]+", name)) and (kind is None or kind.isalpha())):
+                continue
+            kind = "STRING" if kind else "UNINITIALIZED"
+        if kind == "INTERNAL":
+            last_internal = max(last_internal, name)
+        if kind == "INTERNAL" and name.endswith(_PROPERTIES):
+            properties[name] = value
+        else:
+            entries[name] = Entry(name, str(kind), value, help_text, number)
         help_text = ""
-    if typed < 3 and not (typed and "CMakeCache file" in text[:200]):
+    if typed < 3 and not (typed and HEADER in text):
         return None
     damage = "merge-markers" if first_marker else _damage(entries, bool(help_text), text)
-    if damage == "truncated" and entries and next(reversed(entries.values())).line == number:
+    # CMake ends the file with an empty line, the only one in the internal section. Pasting often drops it.
+    closed = any(not line.strip(BLANKS) for line in lines[last_typed:-1])
+    if not damage and not closed and _stops_short(entries, properties, last_internal):
+        damage = "unfinished"
+    if damage in ("truncated", "unfinished") and entries and next(reversed(entries.values())).line == len(lines):
         entries.popitem()  # Its value may be cut short.
-    return Cache(entries, properties, damage, first_marker)
+    return Cache(entries, properties, damage, first_marker, pristine)

@@ -6,7 +6,7 @@ import sys
 from doctor.cmake.build import Build, is_build_tree
 from doctor.cmake.cache import FILE_NAME, Cache, parse_cache
 from doctor.errors import DoctorError
-from doctor.reading import decode, read_input, read_limited, read_optional, wide_or_marked_encoding
+from doctor.reading import CACHE_LIMIT, decode, decode_saved, encoding_of, read_input, read_limited, read_optional_bytes
 
 _MOST_ENTRIES_LISTED = 500
 
@@ -18,19 +18,26 @@ def _same_file(one: str, other: str) -> bool:
         return False
 
 
-def _parse(data: bytes, name: str) -> Cache:
+def _read_cache(path: str) -> str:
+    return decode(read_optional_bytes(path, CACHE_LIMIT))
+
+
+def _parse_copy(data: bytes, name: str, as_local: Cache | None) -> Cache:
+    """A cache that is not in its build directory: it may have been saved anywhere, and pasted into anything."""
     if not data.strip():
         raise DoctorError(f"{name} is empty.")
-    if data[:65536].count(0) > 8 and not wide_or_marked_encoding(data):
+    if as_local and as_local.pristine and (data.isascii() or os.path.isdir(as_local.value("CMAKE_CACHEFILE_DIR"))):
+        return as_local
+    from doctor.cmake.pasted import parse_pasted
+
+    encoding = encoding_of(data)
+    text = decode_saved(data, encoding)
+    if text[:65536].count("\0") > 8:
         raise DoctorError(f"{name} is a binary file, not a CMake cache.")
-    cache = parse_cache(decode(data))
+    cache = parse_pasted(text, name)
     if cache is None:
         raise DoctorError(f"{name} is not a CMake cache; for a log, use `cmake-doctor explain`.")
-    if not data.isascii() and not os.path.isdir(cache.value("CMAKE_CACHEFILE_DIR")):
-        # Paths on this machine need not be text in any encoding.
-        raw = parse_cache(os.fsdecode(data)) if os.name == "posix" else None
-        if raw and os.path.isdir(raw.value("CMAKE_CACHEFILE_DIR")):
-            return raw
+    encoding.announce(name)
     return cache
 
 
@@ -38,12 +45,20 @@ def _values(cache: Cache | None) -> dict[str, tuple[str, str]]:
     return {entry.name: (entry.type, entry.value) for entry in cache or ()}
 
 
+def _lies_in_its_build(cache: Cache, path: str | None) -> bool:
+    home = cache.value("CMAKE_CACHEFILE_DIR")
+    return bool(path and os.path.isabs(home) and _same_file(path, os.path.join(home, FILE_NAME)))
+
+
 def _from_cache(data: bytes, name: str, path: str | None) -> Build:
-    cache = _parse(data, name)
+    # In its build directory the file means what CMake will make of it, whatever was added by hand.
+    cache = parse_cache(decode(data))
+    if not (cache and _lies_in_its_build(cache, path)):
+        cache = _parse_copy(data, name, cache)
     home = cache.value("CMAKE_CACHEFILE_DIR")
     original = os.path.join(home, FILE_NAME)
     directory = os.path.dirname(os.path.abspath(path)) if path else None
-    if os.path.isabs(home) and path and _same_file(path, original):
+    if _lies_in_its_build(cache, path):
         return Build(cache, home, local=True)
     # A copy of the cache stands for its build. A copy of the whole directory does not: a fix would land in the other.
     is_twin = (
@@ -52,7 +67,7 @@ def _from_cache(data: bytes, name: str, path: str | None) -> Build:
         and not _same_file(str(directory), home)
         and is_build_tree(directory)
     )
-    if os.path.isabs(home) and not is_twin and _values(parse_cache(read_optional(original))) == _values(cache):
+    if os.path.isabs(home) and not is_twin and _values(parse_cache(_read_cache(original))) == _values(cache):
         return Build(cache, home, local=True)
     return Build(cache, directory, local=False)
 
@@ -67,7 +82,7 @@ def _subdirectories(directory: str) -> list[str]:
 
 
 def _records_source(build_dir: str, source: str) -> bool:
-    text = read_optional(build_dir, FILE_NAME)
+    text = _read_cache(os.path.join(build_dir, FILE_NAME))
     recorded = text.partition("\nCMAKE_HOME_DIRECTORY:INTERNAL=")[2].partition("\n")[0]
     return _same_file(recorded.strip(), source)
 

@@ -9,7 +9,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from doctor.errors import DoctorError
-from doctor.reading import SAMPLE_BYTES, decode_mixed, wide_or_marked_encoding
+from doctor.reading import SAMPLE_BYTES, decode_saved, encoding_of
 
 BLOCK_BYTES = 1 << 19
 MAX_LOG_BYTES = 1 << 30
@@ -25,16 +25,21 @@ def read_blocks(stream: BinaryIO, name: str) -> Iterator[str]:
     unknown_size = (not stream.seekable() and len(head) >= BLOCK_BYTES) or head.startswith(_GZIP_MAGIC)
     if head.startswith(_GZIP_MAGIC):
         head, chunks = _peek(_limited(_gunzip(chunks, name), name))
-    if (encoding := wide_or_marked_encoding(head)) and encoding != "utf-8-sig":
-        head, chunks = _peek(_to_utf8(chunks, encoding))
+    if (whole := encoding_of(head[:SAMPLE_BYTES])).wide:
+        head, chunks = _peek(_to_utf8(chunks, whole.codec))
     sample = head[:SAMPLE_BYTES]
     if len(sample.translate(None, _CONTROL_BYTES)) < 0.95 * len(sample):
         raise DoctorError(f"{name} is binary, not a log: give text, plain or compressed with gzip.")
+    if whole.wide:
+        whole.announce(name)
     # Beside LF, a lone CR only redraws a progress bar, and editors do not count it as a line.
     lone_cr = " " if b"\n" in head else "\n"
     blank = True
     for block in _cut_between_lines(_measured_first(chunks) if unknown_size else chunks):
-        text = decode_mixed(block.replace(b"\0", b"")).replace("\ufeff", "")
+        data = block.replace(b"\0", b"")
+        encoding = encoding_of(data)
+        encoding.announce(name)
+        text = decode_saved(data, encoding).replace("\ufeff", "")
         blank = blank and not text.strip()
         yield text.replace("\r\n", "\n").replace("\r", lone_cr)
     if blank:

@@ -12,6 +12,14 @@ from doctor.rules.problem import Problem
 _DAMAGE = {
     "merge-markers": ("the cache has merge conflict markers", "where an entry is repeated, its last value was taken"),
     "truncated": ("the cache is truncated", "what lies in the missing part is unknown"),
+    "unfinished": (
+        "the cache seems truncated",
+        "its internal entries stop early, without the empty line that CMake writes last",
+    ),
+    "garbled": (
+        "the cache has wrapped, changed or foreign lines",
+        "they were left out, with any entry that they may continue",
+    ),
     "listing": ("this is the output of `cmake -L`, not a whole cache", "it lacks the internal and undeclared entries"),
 }
 

@@ -1,5 +1,6 @@
 """The places where a user asks for something: --want, a settings file, the environment, the cache."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 
@@ -8,6 +9,7 @@ from doctor.cmake.cache import is_boolean, is_true
 from doctor.errors import DoctorError
 from doctor.features import LABELS
 from doctor.projects.profile import Profile
+from doctor.reading import read_settings
 from doctor.report import Evidence
 from doctor.searches import is_enabling, is_left_off
 from doctor.wishes.files import cmd_assignments, make_assignments
@@ -42,7 +44,7 @@ def flag_names(profile: Profile) -> list[str]:
 
 def from_files(build: Build, profile: Profile, paths: list[str]) -> Iterator[list[Ask]]:
     for file in profile.settings_files:
-        text = build.source_text(file.path)
+        text = read_settings(os.path.join(build.source_dir, file.path)) if build.has_source else ""
         found = list(make_assignments(text).values()) if file.syntax == "make" else cmd_assignments(text)
         paths += [
             word for one in found if one.name in file.path_variables for word in one.value.split() if is_path(word)

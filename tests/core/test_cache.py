@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from doctor import diagnose
 from doctor.cmake.cache import is_true, parse_cache
 from doctor.command import wheel_cmake
-from doctor.reading import decode
+from doctor.reading import read_settings
 from doctor.wishes.files import make_assignments
 from tests.support.workstation import REPOSITORY, ids, states
+
+pytestmark = pytest.mark.filterwarnings("ignore::UnicodeWarning")
 
 RECORDED = REPOSITORY / "fixtures/recorded"
 CACHE = (RECORDED / "caffe-misspelt-flag/CMakeCache.txt").read_text()
@@ -91,8 +93,9 @@ def test_same_diagnosis_however_it_was_saved(tmp_path, form):
 
 
 @pytest.mark.parametrize("form", sorted(SAVED.keys() - {"quoted"}))
-def test_makefile_config_however_it_was_saved(form):
-    found = make_assignments(decode(SAVED[form]("USE_NCCL := 1 # yes\nDIRS := /a \\\n /b\nDIRS += $(NONE)/c\n")))
+def test_makefile_config_however_it_was_saved(tmp_path, form):
+    (tmp_path / "saved").write_bytes(SAVED[form]("USE_NCCL := 1 # yes\nDIRS := /a \\\n /b\nDIRS += $(NONE)/c\n"))
+    found = make_assignments(read_settings(tmp_path / "saved"))
     assert (found["USE_NCCL"].value, found["DIRS"].value.split()) == ("1", ["/a", "/b", "/c"])
 
 

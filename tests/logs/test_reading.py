@@ -9,6 +9,8 @@ from doctor.errors import DoctorError
 from doctor.logs import reader
 from doctor.logs.explain import explain
 
+pytestmark = pytest.mark.filterwarnings("ignore::UnicodeWarning")
+
 LOG = """\
 -- The CUDA compiler identification is NVIDIA 12.4.131
 [ 12%] Building CUDA object CMakeFiles/app.dir/k.cu.o
