@@ -191,7 +191,9 @@ SOURCE_UNWRITABLE = _CONFIGURE.declare(
 )
 SOURCE_MISSING = _CONFIGURE.declare("source-missing", "The source directory is gone.", "None.")
 CACHE_DAMAGED = _CONFIGURE.declare(
-    "cache-damaged", "It is truncated, has merge markers, or is only a listing.", "The whole file."
+    "cache-damaged",
+    "It is or seems truncated, has broken or foreign lines or merge markers, or is only a listing.",
+    "The whole file.",
 )
 OTHER_BUILDS = _CONFIGURE.declare(
     "other-builds", "The source tree has several builds, and this is the latest.", "Name the one you mean."

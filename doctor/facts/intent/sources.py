@@ -1,5 +1,6 @@
 """The places where a user asks for something: --want, a settings file, the environment, the cache."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 
@@ -14,6 +15,7 @@ from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS
 from doctor.model.report import Evidence
 from doctor.projects.profile import Profile
+from doctor.reading import read_settings
 
 
 def driven_by_setup_py(build: Build, profile: Profile) -> bool:
@@ -42,7 +44,7 @@ def flag_names(profile: Profile) -> list[str]:
 
 def from_files(build: Build, profile: Profile, paths: list[str]) -> Iterator[list[Ask]]:
     for file in profile.settings_files:
-        text = build.source_text(file.path)
+        text = read_settings(os.path.join(build.source_dir, file.path)) if build.has_source else ""
         found = list(make_assignments(text).values()) if file.syntax == "make" else cmd_assignments(text)
         paths += [
             word for one in found if one.name in file.path_variables for word in one.value.split() if is_path(word)
