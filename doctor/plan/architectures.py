@@ -1,9 +1,8 @@
 """The GPU architectures that nvcc will be asked for, and those to ask for instead."""
 
-import os
 import re
 
-from doctor.cmake.generated import listfiles_read, nvcc_script
+from doctor.cmake.generated import listfiles_read
 from doctor.facts.case import Case
 from doctor.facts.searches import NVCC_FLAG_ENTRIES
 from doctor.plan.planning import Plan
@@ -25,7 +24,8 @@ def generated_flags(case: Case) -> tuple[str, str]:
     if case.generated is None:
         return "", ""
     if case.profile.target and not case.profile.toolkit.language:
-        return nvcc_script(case.build, os.path.dirname(case.profile.target)) or ("", "")
+        script = case.generated.targets[0].nvcc_script
+        return (script.file, script.text) if script else ("", "")
     return case.generated.file, case.generated.compiling
 
 
