@@ -59,7 +59,8 @@ def test_an_error_that_cannot_be_told_keeps_its_status(machine, redirection):
 
 @pytest.mark.parametrize("error", ["MemoryError", 'RuntimeError("can\'t start new thread")'])
 def test_exhausted_resources(machine, error):
-    program = f"import doctor.diagnosis.examine as d, doctor.__main__ as m\ndef fail(_): raise {error}\nd.diagnose = fail\nm.main()"
+    program = f"import doctor.diagnosis.examine as d, doctor.__main__ as m\ndef fail(_): raise {error}\n"
+    program += "d.diagnose = fail\nm.main()"
     done = machine.run([sys.executable, "-c", f"import sys; sys.path[:0] = [{str(REPOSITORY)!r}]\n{program}"])
     assert (done.returncode, done.stderr.count("\n"), "ulimit" in done.stderr) == (2, 1, True)
 
