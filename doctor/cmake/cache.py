@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from doctor.model.report import Evidence
 from doctor.reading import split_lines
+from probes.versions import version_key
 
 FILE_NAME = "CMakeCache.txt"
 HEADER = "# This is the CMakeCache file."
@@ -18,6 +19,14 @@ Damage = Literal["merge-markers", "truncated", "unfinished", "garbled", "listing
 _PROPERTIES = ("-ADVANCED", "-MODIFIED", "-STRINGS")
 _FALSE = frozenset(("", "0", "OFF", "NO", "FALSE", "N", "IGNORE", "NOTFOUND"))
 _TRUE = frozenset(("1", "ON", "YES", "TRUE", "Y"))
+_GIVEN_HELP = ("No help, variable specified on the command line", "Initial search prefix(es)", "Global default for the")
+_DECLARED_BY_CMAKE = (
+    r"Flags used by|Libraries linked by default|Enable/Disable |If this value is on|If set, runtime paths"
+    r"|Choose the type of build|Semicolon separated list of supported|Install path prefix"
+    r"|\w+ (?:compiler|architectures)$|Build architectures for|Minimum \w+(?: X)? version to target"
+    r"|The product will be built|Convert GNU import \S+ to"
+)
+"""How the help begins of the CMAKE_ entries that CMake makes unasked."""
 
 
 def is_not_found(value: str) -> bool:
@@ -86,6 +95,22 @@ class Cache:
 
     def declares(self, name: str) -> bool:
         return name in self.entries and not self.entries[name].undeclared
+
+    def from_command_line(self, name: str) -> bool:
+        """Given with -D or by a preset, as far as that shows: an entry that is declared later gets other help.
+
+        From 4.4 on, CMake's own variables get a line of its manual as help. A CMAKE_ entry that a project declares
+        cannot be told from those, and counts as given.
+        """
+        entry = self.entries.get(name)
+        if entry is None or entry.type in ("INTERNAL", "STATIC"):
+            return False
+        if entry.undeclared or entry.help.startswith(_GIVEN_HELP):
+            return True
+        version = version_key(".".join(self.value(f"CMAKE_CACHE_{part}_VERSION") for part in ("MAJOR", "MINOR")))
+        is_found = entry.type in ("FILEPATH", "PATH") and self.is_advanced(name)
+        documented = version >= (4, 4) and name.startswith("CMAKE_") and bool(entry.help)
+        return documented and not is_found and not re.match(_DECLARED_BY_CMAKE, entry.help)
 
     def is_on(self, name: str) -> bool:
         return is_true(self.value(name))

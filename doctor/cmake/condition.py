@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 UNARY = frozenset(("EXISTS", "DEFINED", "TARGET", "COMMAND", "POLICY", "TEST", "IS_DIRECTORY", "IS_SYMLINK"))
-UNARY |= {"IS_ABSOLUTE", "IS_READABLE", "IS_WRITABLE", "IS_EXECUTABLE"}
+UNARY |= {"IS_ABSOLUTE", "IS_READABLE", "IS_WRITABLE", "IS_EXECUTABLE", "DIAGNOSTIC", "RULE"}
 _ORDERS = ("LESS", "GREATER", "EQUAL", "LESS_EQUAL", "GREATER_EQUAL")
 BINARY = frozenset(kind + order for kind in ("", "STR", "VERSION_") for order in _ORDERS)
-BINARY |= {"MATCHES", "IN_LIST", "IS_NEWER_THAN", "PATH_EQUAL"}
+BINARY |= {"MATCHES", "IN_LIST", "IS_NEWER_THAN", "PATH_EQUAL", "PATH_IS_PREFIX"}
 
 
 class Word(NamedTuple):

@@ -134,8 +134,7 @@ def optional_bindings(case: Case, plan: Plan) -> Iterator[Problem]:
         return
     cached = cached_python(case)
     if case.outcome in ("failed", "never-run"):
-        given = cache.get("PYTHON_EXECUTABLE")
-        is_meant = cache.value(use.requested or "", "2") != "2" or (given and given.help.startswith("No help"))
+        is_meant = cache.value(use.requested or "", "2") != "2" or cache.from_command_line("PYTHON_EXECUTABLE")
         yield from _before_success(case, use, cached, may_drop=not (asks or is_meant))
         return
     if case.outcome == "edited" or not cache.whole or not cache.declares("PYTHON_EXECUTABLE"):

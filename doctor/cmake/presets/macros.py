@@ -35,6 +35,7 @@ class Macros:
             "sourceDirName": os.path.basename(source),
             "fileDir": os.path.dirname(file),
             "presetName": name,
+            "configurePresetName": name,
             "generator": generator,
             "hostSystemName": system,
             "dollar": "$",

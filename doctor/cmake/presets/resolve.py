@@ -87,7 +87,8 @@ def _expand(own: Definition, fields: _Fields, source: str, shell: Mapping[str, s
         # Before version 12, an inherited ${fileDir} is the directory of the heir's file.
         if writer.file.content["version"] >= 12:
             text = text.replace("${fileDir}", os.path.dirname(writer.file.path))
-        return Setting(macros.expand(text), writer, key, "${presetName}" in text or "${fileDir}" in text)
+        names_heir = any(macro in text for macro in ("${presetName}", "${configurePresetName}", "${fileDir}"))
+        return Setting(macros.expand(text), writer, key, names_heir)
 
     variables = {variable: setting((key,)) for key, variable in _AS_VARIABLES.items() if (key,) in texts}
     variables = {key[1]: setting(key) for key in texts if key[0] == "cacheVariables"} | variables

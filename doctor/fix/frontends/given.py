@@ -13,7 +13,6 @@ from doctor.facts.searches import COMPILER, ROOT, library_status, result_entries
 from doctor.model.report import Edit
 from doctor.reading import read_optional
 
-_FROM_COMMAND_LINE = "No help, variable specified on the command line"
 _EMPTY_UNLESS_GIVEN = r"CMAKE_(?:(?:C|CXX|CUDA|(?:EXE|SHARED|MODULE)_LINKER)_FLAGS|TOOLCHAIN_FILE|CUDA_HOST_COMPILER)"
 _USUAL_COMPILERS = ("/cc", "/c++", "/cl.exe", "/usr/bin/gcc", "/usr/bin/g++")
 _MOST_LISTFILES = 2000
@@ -59,7 +58,7 @@ def _changed_from_default(case: Case) -> set[str]:
 
 
 def _was_given(case: Case, entry: Entry) -> bool:
-    if entry.undeclared or entry.help.startswith(_FROM_COMMAND_LINE):
+    if case.cache.from_command_line(entry.name):
         return True
     if entry.name in ("CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"):
         return not entry.value.endswith(_USUAL_COMPILERS)

@@ -39,7 +39,7 @@ def fact(slicer: Explainer, test: Test, wanted: bool, event: int) -> Cause:
         state = "does not exist" if wanted else "exists"
         return Cause(f"{word.text or 'an empty path'} {state}", causes=present(inputs))
     if test.operator != "TARGET" or not wanted:
-        return Cause(fixed=test.operator == "POLICY")
+        return Cause(fixed=test.operator in ("POLICY", "DIAGNOSTIC"))
     if word.text.startswith("CUDA::"):
         nvcc = run.after.found("CUDAToolkit_NVCC_EXECUTABLE", "CMAKE_CUDA_COMPILER")
         return Cause(
