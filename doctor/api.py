@@ -32,12 +32,12 @@ def diagnose(
     return cast(Diagnosis, report_json(examine.diagnose(request)))
 
 
-def probe(*, search: Iterable[Path] = (), env: Mapping[str, str] = os.environ) -> Inventory:
-    """List the GPU libraries, driver and GPUs of this machine."""
+def probe(*, search: Iterable[Path] = (), everything: bool = False, env: Mapping[str, str] = os.environ) -> Inventory:
+    """List the GPU libraries, driver and GPUs of this machine. `everything` is --all."""
     from doctor.facts.survey import survey
     from doctor.render.machine import machine_json
 
-    return cast(Inventory, machine_json(*survey(env, _strings(search))))
+    return cast(Inventory, machine_json(*survey(env, _strings(search)), everything))
 
 
 def explain(log: Path | bytes, *, build: Path | None = None, env: Mapping[str, str] = os.environ) -> Explanation:

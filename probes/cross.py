@@ -45,4 +45,5 @@ def scan_for_target(
     trees = [tree for root in roots for tree in (f"{root}/usr/local", f"{root}/opt") if exists(tree)]
     prefixes = [prefix for root in roots for prefix in (f"{root}/usr", root)]
     machine = scan(env, [*search, *trees], [*hints, *prefixes])
-    return machine._replace(toolkits=tuple(for_cpu(toolkit, cpu) for toolkit in machine.toolkits))
+    machine.toolkits = tuple(for_cpu(toolkit, cpu) for toolkit in machine.toolkits)
+    return machine

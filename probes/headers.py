@@ -2,7 +2,8 @@
 
 import os
 
-from probes.files import read_bytes, real
+from probes.catalog import GpuLibrary
+from probes.files import followed, read_bytes
 from probes.model import CompilerLimits
 from probes.versions import cuda_release
 
@@ -31,19 +32,17 @@ def cuda_version(include_dir: str) -> str | None:
     return cuda_release(found[0]) if found else None
 
 
-def nccl_version(include_dir: str) -> str | None:
-    return ".".join(map(str, _macros(f"{include_dir}/nccl.h", "NCCL_MAJOR", "NCCL_MINOR", "NCCL_PATCH"))) or None
-
-
-def cudnn_version(include_dir: str) -> str | None:
-    # cudnn.h comes first: beside that of cuDNN 7, a cudnn_version.h is left over from another install.
-    header = f"{include_dir}/cudnn.h"
-    macros = ("CUDNN_MAJOR", "CUDNN_MINOR", "CUDNN_PATCHLEVEL")
-    found = _macros(header, *macros) or _macros(f"{include_dir}/cudnn_version.h", *macros)
-    if not found:
-        directory, name = os.path.split(real(header))
-        found = _macros(f"{directory}/{name.replace('cudnn', 'cudnn_version')}", *macros)
-    return ".".join(map(str, found)) or None
+def library_version(row: GpuLibrary, include_dir: str) -> str | None:
+    # The main header comes first: beside that of cuDNN 7, a cudnn_version.h is left over from another install.
+    header = f"{include_dir}/{row.header}"
+    files = [header]
+    if row.version_header:
+        # Debian links cudnn.h to a cudnn_v9.h in another directory, which has a cudnn_version_v9.h beside it.
+        directory, name = os.path.split(followed(header))
+        beside = name.replace(row.header.removesuffix(".h"), row.version_header.removesuffix(".h"))
+        files += [f"{include_dir}/{row.version_header}", f"{directory}/{beside}"]
+    found = (_macros(file, *macros) for file in files for macros in row.version_macros)
+    return ".".join(map(str, next(filter(None, found), []))) or None
 
 
 def host_compiler_limits(include_dir: str, fallback: CompilerLimits) -> CompilerLimits:

@@ -1,14 +1,18 @@
 """The installs at a list of places, each listed once."""
 
 import os
+from collections.abc import Iterator
 
-from probes.files import file_identity, first_file, identity, names, real
+from probes.catalog import CATALOG, GpuLibrary
+from probes.files import exists, file_identity, first_file, identity, names, real
 from probes.layouts import Layout, layouts, prefix_of, settled, site_packages
-from probes.library import KINDS, inspect_library, library_in
+from probes.library import inspect_library, library_in
 from probes.model import Library, Toolkit
 from probes.nvcc import nvcc_in
 from probes.places import Place
 from probes.toolkit import inspect_toolkit, toolkit_at
+
+_WHEEL_DIRS = [directory for row in CATALOG.values() for directory in row.wheel_dirs]
 
 
 def with_wheels(places: list[Place]) -> list[Place]:
@@ -17,8 +21,9 @@ def with_wheels(places: list[Place]) -> list[Place]:
     for place in places:
         if _add(unique, place):
             for site in site_packages(place.prefix):
-                for name in names(f"{site}/nvidia", ("cu1", "cu2", "cuda_runtime", "cudnn", "nccl")):
-                    _add(unique, place._replace(prefix=f"{site}/nvidia/{name}"))
+                toolkits = [f"nvidia/{name}" for name in names(f"{site}/nvidia", ("cu1", "cu2", "cuda_runtime"))]
+                for prefix in filter(exists, [f"{site}/{wheel}" for wheel in (*toolkits, *_WHEEL_DIRS)]):
+                    _add(unique, place._replace(prefix=prefix))
     return list(unique.values())
 
 
@@ -43,13 +48,20 @@ def find_toolkits(places: list[Place]) -> list[Toolkit]:
     return list(found.values())
 
 
-def find_libraries(places: list[Place]) -> list[Library]:
+def with_layouts(places: list[Place]) -> list[tuple[Place, Layout]]:
+    """A directory without any holds the files itself."""
+    return [
+        (place, layout)
+        for place in places
+        for layout in [row for row in layouts(place.prefix) if any(row)] or [((place.prefix,), (place.prefix,))]
+    ]
+
+
+def find_libraries(row: GpuLibrary, places: list[tuple[Place, Layout]]) -> list[Library]:
     copies: dict[tuple[str, object, object], list[Library]] = {}
-    for place in places:
-        bare = ((place.prefix,), (place.prefix,))
-        for layout in [row for row in layouts(place.prefix) if any(row)] or [bare]:
-            for library in _libraries_in(place, layout):
-                copies.setdefault(_files(library), []).append(library)
+    for place, layout in places:
+        for library in _libraries_in(row, place, layout):
+            copies.setdefault(_files(library), []).append(library)
     # A header or a library alone is no install of its own when it is part of a whole one.
     whole = [(component, header, file) for component, header, file in copies if header and file]
     for component, header, file in whole:
@@ -58,23 +70,24 @@ def find_libraries(places: list[Place]) -> list[Library]:
     return [_best(same) for same in copies.values()]
 
 
-def _libraries_in(place: Place, layout: Layout) -> list[Library]:
+def _libraries_in(row: GpuLibrary, place: Place, layout: Layout) -> Iterator[Library]:
+    def below(directories: tuple[str, ...]) -> list[str]:
+        return [path for one in directories for name in row.subdirectories if exists(path := f"{one}/{name}")]
+
     include_dirs, library_dirs = layout
-    found = []
-    for component, kind in KINDS.items():
-        header = first_file(f"{directory}/{kind.stem}.h" for directory in include_dirs)
-        include_dir = os.path.dirname(header) if header else None
-        file = library_in(component, library_dirs, include_dir)
+    header = first_file([f"{directory}/{row.header}" for directory in (*include_dirs, *below(include_dirs))])
+    include_dir = os.path.dirname(header) if header else None
+    for directories in (library_dirs, *((directory,) for directory in below(library_dirs))):
+        file = library_in(row, directories, include_dir)
         if header or file:
-            library = inspect_library(component, include_dir, file, place.found_via)
+            library = inspect_library(row.name, include_dir, file, place.found_via)
             # Projects have headers of their own with these names.
             if file or library.header_version:
-                found.append(library._replace(named=place.named))
-    return found
+                yield library._replace(named=place.named)
 
 
 def _files(library: Library) -> tuple[str, object, object]:
-    header = library.include_dir and file_identity(f"{library.include_dir}/{KINDS[library.component].stem}.h")
+    header = library.include_dir and file_identity(f"{library.include_dir}/{CATALOG[library.component].header}")
     return library.component, header, library.library and file_identity(library.library)
 
 

@@ -2,6 +2,7 @@
 
 import os
 
+from probes.catalog import CATALOG
 from probes.cpus import CUDA_TARGETS, MULTIARCH, this_cpu
 from probes.files import absolute, exists, names, real
 from probes.model import Packaging
@@ -28,8 +29,21 @@ _PYTHONS = (
     *(f"python3.{minor}t" for minor in (13, 14, 15)),
 )
 _SMALL_DIRECTORY = 32
+_CAPITALS = frozenset(map(str.upper, CATALOG))
 _PREFIX_PARTS = ("bin", "include", "lib", "lib64", "Scripts")
-_SUBDIRECTORIES = ("stubs", "x64", "crt", "cccl", *MULTIARCH.values())
+_SUBDIRECTORIES = (
+    "stubs",
+    "x64",
+    "crt",
+    "cccl",
+    *MULTIARCH.values(),
+    *(name for row in CATALOG.values() for name in row.subdirectories),
+)
+
+
+def _has_release_directories(path: str) -> bool:
+    """As NVIDIA's installers for Windows make them, in a directory such as CUDNN."""
+    return not _CAPITALS.isdisjoint(path.split("/"))
 
 
 def layouts(prefix: str) -> list[Layout]:
@@ -39,7 +53,7 @@ def layouts(prefix: str) -> list[Layout]:
         return tuple(filter(exists, [f"{prefix}/{directory}" for directory in directories]))
 
     rows = [(includes, libraries) for selector, includes, libraries in _LAYOUTS if exists(f"{prefix}/{selector}")]
-    if "/CUDNN/" in prefix:
+    if _has_release_directories(prefix):
         # cuDNN 9 for Windows has one set of directories for each CUDA release.
         releases = names(f"{prefix}/include", tuple("123456789"))
         rows += [((f"include/{release}",), (f"lib/{release}/x64",)) for release in releases]
@@ -56,7 +70,7 @@ def prefix_of(path: str) -> str:
         end -= 1
     # A release number is a subdirectory only on Windows; ~/lib/12.4 is a prefix.
     numbered = any(part not in _SUBDIRECTORIES for part in parts[end:])
-    if parts[end - 1] in _PREFIX_PARTS and (not numbered or "CUDNN" in parts):
+    if parts[end - 1] in _PREFIX_PARTS and (not numbered or _has_release_directories(directory)):
         parts = parts[: end - 1]
         # /bin and /lib are those of /usr, also in a mounted image.
         above = "/".join(parts)

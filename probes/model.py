@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
-Component = Literal["cuda", "cudnn", "nccl", "neuware"]
+from probes.catalog import CATALOG
+
 Packaging = Literal["system", "directory", "conda", "wheel", "hpc-sdk"]
 CompilerFamily = Literal["gcc", "clang", "msvc"]
 
@@ -43,9 +44,9 @@ class Toolkit(NamedTuple):
 
 
 class Library(NamedTuple):
-    """One install of cuDNN, NCCL or Neuware."""
+    """One install of a library of the catalogue."""
 
-    component: Component
+    component: str
     prefix: str
     found_via: str
     packaging: Packaging = "directory"
@@ -102,16 +103,17 @@ class Module(NamedTuple):
     name: str
     """As `module load` takes it: "CUDA/12.4.0"."""
     component: str
-    """One of "cuda", "cudnn", "nccl", "gcc" and "cmake"."""
+    """A library of the catalogue, or "cuda", "gcc" or "cmake"."""
     version: str | None
     prefix: str | None
     loaded: bool
     file: str
 
 
-class Machine(NamedTuple):
+class Machine:
+    """One of which nothing is known. `probes.scan.Scan` is the one that this runs on."""
+
     toolkits: tuple[Toolkit, ...] = ()
-    libraries: tuple[Library, ...] = ()
     driver: Driver | None = None
     gpus: tuple[Gpu, ...] = ()
     cpu: str | None = None
@@ -122,3 +124,12 @@ class Machine(NamedTuple):
     """Where the search went, in a few words each."""
     cut_short: bool = False
     """The search reached its bound before it was done."""
+
+    def installs_of(self, component: str) -> tuple[Library, ...]:
+        return ()
+
+    @property
+    def libraries(self) -> tuple[Library, ...]:
+        """Those that a plain `probe` lists."""
+        listed = (name for name, row in CATALOG.items() if row.shown != "on demand")
+        return tuple(library for name in listed for library in self.installs_of(name))

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
+from probes.catalog import CATALOG
 from probes.files import absolute
 from probes.layouts import prefix_of
 
@@ -19,7 +20,7 @@ def prefix_set_by(text: str, module: str, component: str, env: Mapping[str, str]
     exported = _run_tcl(text, env) if text.startswith("#%Module") else _run_lua(text, module, env)
     word = component.upper()
     roots = (f"EBROOT{word}", *(f"{word}_{end}" for end in ("HOME", "ROOT", "PATH", "DIR", "ROOT_DIR", "INSTALL_PATH")))
-    paths = ("LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH") if component in ("cudnn", "nccl") else ("PATH",)
+    paths = ("LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH") if component in CATALOG else ("PATH",)
     for variable in (*roots, "CMAKE_PREFIX_PATH", *paths):
         values = [value.partition(":")[0] for name, value in exported if name == variable]
         prefixes = [prefix_of(absolute(value)) for value in values if _UNKNOWN not in value and os.path.isabs(value)]

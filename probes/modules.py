@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 
+from probes.catalog import CATALOG
 from probes.files import entries, path_list, read_text
 from probes.model import Module
 from probes.modulefile import prefix_set_by
@@ -11,7 +12,7 @@ from probes.versions import leading_version
 _COMPONENTS = {
     **dict.fromkeys(("cuda", "cudacore", "cudatoolkit", "cuda-toolkit"), "cuda"),
     **dict.fromkeys(("gcc", "gcccore", "gnu"), "gcc"),
-    **{name: name for name in ("cudnn", "nccl", "cmake")},
+    **{name: name for name in ("cmake", *(name for name, row in CATALOG.items() if row.needs_cuda))},
 }
 # Sites that group their modules use names such as compiler/gcc/12.2.
 _MAX_GROUP_DEPTH = 2

@@ -5,22 +5,31 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from probes.catalog import CATALOG
 from probes.files import absolute, exists, path_list, read_text, sysroot
 from probes.layouts import enclosing_site, prefix_of
 from probes.walk import Walk
 
 SECONDS = 2.0
 
-_ROOT_VARIABLE_STARTS = ("CUDA", "CUDNN", "NCCL_", "NEUWARE_", "CMAKE_CUDA_")
+_ROOT_VARIABLE_STARTS = ("CUDA", "CMAKE_CUDA_", *map(str.upper, CATALOG))
 _ROOT_VARIABLE_ENDS = ("HOME", "PATH", "ROOT", "DIR", "INCLUDE", "LIB", "LIBRARY", "LIBRARIES", "CXX", "COMPILER")
-_ROOT_VARIABLES = ("VIRTUAL_ENV", "CONDA_PREFIX", "EBROOTCUDA", "EBROOTCUDACORE", "EBROOTCUDNN", "EBROOTNCCL")
+_ROOT_VARIABLES = (
+    "VIRTUAL_ENV",
+    "CONDA_PREFIX",
+    "EBROOTCUDA",
+    "EBROOTCUDACORE",
+    *(f"EBROOT{name.upper()}" for name in CATALOG),
+)
+# conda for Windows installs to Library/.
+_INNER_PREFIXES = {"CONDA": "Library", **{name.upper(): row.unpacks_to for name, row in CATALOG.items()}}
 _SEARCH_PATHS = (
     *("PATH", "LD_LIBRARY_PATH", "LIBRARY_PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"),
     *("CMAKE_PREFIX_PATH", "CMAKE_INCLUDE_PATH", "CMAKE_LIBRARY_PATH", "PYTHONPATH"),
 )
 _SYSTEM_DIRECTORIES = ("/usr/", "/opt/", "/bin/", "/sbin/", "/lib/", "/lib64/")
 _SYSTEM_TREES = ("/usr/local", "/opt")
-_WINDOWS_TREES = ("NVIDIA GPU Computing Toolkit/CUDA", "NVIDIA/CUDNN", "CMake")
+_WINDOWS_TREES = ("NVIDIA GPU Computing Toolkit/CUDA", *(f"NVIDIA/{name.upper()}" for name in CATALOG), "CMake")
 # Hidden directories of the home directory that the walk would not reach.
 _HOME_TREES = (
     *(".local", ".pyenv/versions", ".cache/pypoetry/virtualenvs"),
@@ -90,8 +99,7 @@ def _named_by_environment(env: Mapping[str, str]) -> Iterator[tuple[str, list[st
         is_root = variable.startswith(_ROOT_VARIABLE_STARTS) and variable.endswith(_ROOT_VARIABLE_ENDS)
         if (is_root and "_CACHE_" not in variable) or variable in _ROOT_VARIABLES:
             paths = path_list(env, variable)
-            # Old cuDNN archives unpack to cuda/, NCCL builds into build/, and conda for Windows installs to Library/.
-            inner = {"CUDNN": "cuda", "NCCL_": "build", "CONDA": "Library"}.get(variable[:5])
+            inner = next((below for start, below in _INNER_PREFIXES.items() if variable.startswith(start)), None)
             yield variable, paths + [f"{path}/{inner}" for path in paths if inner and not path.endswith("/usr/local")]
     root = sysroot(env)
     for variable in _SEARCH_PATHS:

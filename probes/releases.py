@@ -57,18 +57,6 @@ _BY_VERSION = {release.version: release for release in _RELEASES}
 # From CUDA 11 on, every release of a major runs on the driver of its first.
 _MAJOR_FLOORS = {11: "450.80.02", 12: "525.60.13", 13: "580"}
 
-# The first cuDNN of each range, and the CUDA majors that some release in the range was built for.
-_CUDNN_RANGES: tuple[tuple[tuple[int, ...], tuple[int, ...]], ...] = (
-    ((5, 0), (7, 8)),
-    ((7, 0), (8, 9)),
-    ((7, 3), (9, 10)),
-    ((8, 0), (10, 11)),
-    ((8, 8), (11, 12)),
-    ((9, 0), (11, 12)),
-    ((9, 11), (12, 13)),
-    ((10, 0), ()),
-)
-
 
 def _release(version: str | None) -> _Release | None:
     return _BY_VERSION.get(".".join(map(str, version_key(version)[:2])))
@@ -122,11 +110,3 @@ def last_cuda_for(architecture: int) -> str | None:
     """The last release that has the architecture; None when it was never dropped, or never existed."""
 
     return next((before.version for before, release in pairwise(_RELEASES) if architecture in release.drops), None)
-
-
-def cuda_majors_for_cudnn(cudnn_version: str | None) -> tuple[int, ...]:
-    """The CUDA majors for which this cuDNN can have been built; for a bare major, those of all its releases."""
-    key = version_key(cudnn_version)[:2]
-    if len(key) == 1:
-        return tuple(sorted({major for first, majors in _CUDNN_RANGES if first[0] == key[0] for major in majors}))
-    return next((majors for first, majors in reversed(_CUDNN_RANGES) if first <= key), ())

@@ -1,48 +1,105 @@
-"""Everything that the files of this machine tell, in one record."""
+"""Everything that the files of this machine tell. Each part is read when it is first asked for, and once."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from probes.cmakes import find_cmakes
+from probes.catalog import CATALOG
 from probes.cpus import this_cpu
 from probes.driver import find_driver, find_gpus
 from probes.files import path_list, real, sysroot
-from probes.inventory import find_libraries, find_toolkits, with_wheels
-from probes.model import Machine, Module
-from probes.places import Place, Places
+from probes.model import Driver, Gpu, Library, Machine, Module, Toolkit
+
+if TYPE_CHECKING:
+    from probes.layouts import Layout
+    from probes.places import Place, Places
+
+
+class Scan(Machine):
+    """`search` are directories to walk, and `hints` are paths that a build names. Nothing is run or loaded."""
+
+    def __init__(self, env: Mapping[str, str], search: Sequence[str] = (), hints: Sequence[str] = ()) -> None:
+        self._env, self._search, self._hints = dict(env), search, hints
+        self._installs: dict[str, tuple[Library, ...]] = {}
+        self.cpu = this_cpu()
+
+    @cached_property
+    def driver(self) -> Driver | None:
+        return find_driver(sysroot(self._env))
+
+    @cached_property
+    def gpus(self) -> tuple[Gpu, ...]:
+        return find_gpus(sysroot(self._env))
+
+    @cached_property
+    def toolkits(self) -> tuple[Toolkit, ...]:
+        from probes.inventory import find_toolkits
+
+        return tuple(one._replace(module=self._module_of("cuda", one.prefix)) for one in find_toolkits(self._prefixes))
+
+    def installs_of(self, component: str) -> tuple[Library, ...]:
+        from probes.inventory import find_libraries
+
+        if component not in self._installs:
+            found = find_libraries(CATALOG[component], self._layouts)
+            self._installs[component] = tuple(
+                one._replace(module=self._module_of(component, one.prefix)) for one in found
+            )
+        return self._installs[component]
+
+    @cached_property
+    def cmakes(self) -> Mapping[str, str]:
+        from probes.cmakes import find_cmakes
+
+        return find_cmakes([*path_list(self._env, "PATH"), *(f"{place.prefix}/bin" for place in self._prefixes)])
+
+    @cached_property
+    def searched(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*self._places.searched, *(["$MODULEPATH"] if self._env.get("MODULEPATH") else [])]))
+
+    @cached_property
+    def cut_short(self) -> bool:
+        return self._places.cut_short
+
+    @cached_property
+    def _places(self) -> "Places":
+        from probes.places import Places
+
+        return Places(self._env, self._search, self._hints)
+
+    @cached_property
+    def _prefixes(self) -> "list[Place]":
+        from probes.inventory import with_wheels
+        from probes.places import Place
+
+        from_modules = [Place(one.prefix, f"module {one.name}", one.loaded) for one in self._modules if one.prefix]
+        # The sort is stable. Named places go first, so that an install to which any of them leads counts as named.
+        return with_wheels(sorted([*self._places.found, *from_modules], key=lambda place: not place.named))
+
+    @cached_property
+    def _layouts(self) -> "list[tuple[Place, Layout]]":
+        from probes.inventory import with_layouts
+
+        return with_layouts(self._prefixes)
+
+    @cached_property
+    def _modules(self) -> list[Module]:
+        """The loaded ones first."""
+        if not self._env.get("MODULEPATH"):
+            return []
+        from probes.modules import available_modules
+
+        return sorted(available_modules(self._env), key=lambda module: not module.loaded)
+
+    @cached_property
+    def _providers(self) -> dict[tuple[str, str], str]:
+        return {(one.component, real(one.prefix)): one.name for one in reversed(self._modules) if one.prefix}
+
+    def _module_of(self, component: str, prefix: str) -> str | None:
+        # A library that was copied into a toolkit comes with the toolkit's module.
+        providers = self._providers
+        return providers.get((component, real(prefix))) or providers.get(("cuda", real(prefix))) if providers else None
 
 
 def scan(env: Mapping[str, str], search: Sequence[str] = (), hints: Sequence[str] = ()) -> Machine:
-    """`search` are directories to walk, and `hints` are paths that a build names. Nothing is run or loaded."""
-    places = Places(env, search, hints)
-    modules = _modules(env)
-    from_modules = [Place(module.prefix, f"module {module.name}", module.loaded) for module in modules if module.prefix]
-    # The sort is stable. Named places go first, so that an install to which any of them leads counts as named.
-    prefixes = with_wheels(sorted([*places.found, *from_modules], key=lambda place: not place.named))
-    providers = {(module.component, real(module.prefix)): module.name for module in reversed(modules) if module.prefix}
-
-    def module_of(component: str, prefix: str) -> str | None:
-        # A library that was copied into a toolkit comes with the toolkit's module.
-        return providers.get((component, real(prefix))) or providers.get(("cuda", real(prefix))) if providers else None
-
-    root = sysroot(env)
-    return Machine(
-        toolkits=tuple(found._replace(module=module_of("cuda", found.prefix)) for found in find_toolkits(prefixes)),
-        libraries=tuple(
-            found._replace(module=module_of(found.component, found.prefix)) for found in find_libraries(prefixes)
-        ),
-        driver=find_driver(root),
-        gpus=find_gpus(root),
-        cpu=this_cpu(),
-        cmakes=find_cmakes([*path_list(env, "PATH"), *(f"{place.prefix}/bin" for place in prefixes)]),
-        searched=tuple(dict.fromkeys([*places.searched, *(["$MODULEPATH"] if env.get("MODULEPATH") else [])])),
-        cut_short=places.cut_short,
-    )
-
-
-def _modules(env: Mapping[str, str]) -> list[Module]:
-    """The loaded ones first."""
-    if not env.get("MODULEPATH"):
-        return []
-    from probes.modules import available_modules
-
-    return sorted(available_modules(env), key=lambda module: not module.loaded)
+    return Scan(env, search, hints)

@@ -3,6 +3,7 @@
 import os
 
 from probes import headers
+from probes.catalog import CATALOG
 from probes.cpus import CUDA_TARGETS
 from probes.elf import ElfFile
 from probes.files import distinct, exists, first_file, names, read_text, real
@@ -65,7 +66,8 @@ def _library_dirs(prefix: str, packaging: Packaging, own: tuple[str, ...]) -> tu
     parent, name = os.path.split(prefix)
     others = []
     if packaging == "wheel" and name == "cuda_runtime":
-        others = [f"{parent}/{part}/lib" for part in names(parent, _STEMS) if not part.startswith(("cudnn", "cu1"))]
+        apart = ("cu1", *(name for name, row in CATALOG.items() if not row.in_toolkit))
+        others = [f"{parent}/{part}/lib" for part in names(parent, _STEMS) if not part.startswith(apart)]
     elif packaging == "hpc-sdk":
         others = [f"{os.path.dirname(parent)}/math_libs/{name}/lib64"]
     elif name in ("cuda-10.1", "cuda-10.2") and parent.endswith("/usr/local"):

@@ -8,6 +8,7 @@ import os
 import time
 from heapq import heappop, heappush
 
+from probes.catalog import CATALOG
 from probes.files import entries, exists, identity
 
 MAX_DEPTH = 8
@@ -23,7 +24,8 @@ _OPEN_COST = 30
 
 # Followed everywhere, even in a source tree and as part of a hidden name.
 _INSTALL_WORDS = (
-    *("cuda", "cudnn", "nccl", "nvidia", "nvhpc", "neuware", "cambricon", "cmake-"),
+    *(word for row in CATALOG.values() for word in row.directory_words or (row.name,)),
+    *("cuda", "nvidia", "nvhpc", "cmake-"),
     *("sdk", "env", "conda", "mamba", "miniforge", "pixi"),
 )
 _INSTALL_NAMES = frozenset(("opt", "deps", "install"))
@@ -32,11 +34,13 @@ _CONTAINERS = frozenset(
 )
 # Tried by name, with the containers, in a directory too large to list.
 _USUAL_NAMES = (
-    *("sdk", "envs", "venvs", "venv", ".venv", "cuda", "cudnn", "nccl", "src", "include", "lib", "bin"),
+    *("sdk", "envs", "venvs", "venv", ".venv", "cuda", "src", "include", "lib", "bin", *CATALOG),
     *("anaconda3", "miniconda3", "miniforge3", "mambaforge", "micromamba", ".conda", ".virtualenvs"),
 )
 
-_PREFIX_MARKS = frozenset(("bin", "include", "lib", "lib64", "targets", "Lib", "nccl.h", "cudnn.h"))
+_PREFIX_MARKS = frozenset(
+    ("bin", "include", "lib", "lib64", "targets", "Lib", *(row.header for row in CATALOG.values()))
+)
 _PROJECT_MARKS = frozenset((".git", "CMakeLists.txt", "CMakeCache.txt", "setup.py", "pyproject.toml", "package.json"))
 _PREFIX_PARTS = frozenset(("bin", "sbin", "include", "lib", "lib64", "libexec", "share", "etc", "man", "targets"))
 _NEVER = frozenset(("node_modules", "__pycache__", "conda-meta", "condabin", "CMakeFiles", "dist-info", "nvvm"))
@@ -117,5 +121,5 @@ def _worth_entering(name: str, present: set[str], children: set[str], depth: int
         children.discard("pkgs")
     # A home directory under version control is not a project.
     if depth and not present.isdisjoint(_PROJECT_MARKS):
-        return _suggestive(children) | (children & {"build"} if "nccl" in name else set())
+        return _suggestive(children) | (children & {row.unpacks_to for row in CATALOG.values() if row.name in name})
     return children - _PREFIX_PARTS if "include" in present else children

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from doctor.model.features import ALWAYS_REPORTED
 from doctor.model.request import Request
 
 
@@ -31,7 +32,8 @@ Want = Annotated[
     typer.Option(
         "--want",
         metavar="NAME",
-        help="What must be on: cuda, cudnn, nccl, distributed, mlu, a flag, or FLAG=VALUE. Repeatable.",
+        help=f"What must be on: {', '.join(ALWAYS_REPORTED)}, distributed, mlu, a library that `probe --all` lists, "
+        "a flag, or FLAG=VALUE. Repeatable.",
     ),
 ]
 Gpu = Annotated[

@@ -8,7 +8,7 @@ from doctor.cmake.cache import Entry, is_boolean, is_not_found, is_true
 from doctor.cmake.compilers import detected_compiler
 from doctor.facts.case import Case
 from doctor.facts.intent.hints import is_path
-from doctor.model.features import LABELS
+from doctor.model.features import ALWAYS_REPORTED, LABELS
 from doctor.model.report import Report
 
 Kind = Literal["project", "feature", "version", "compiler", "option", "search", "setting"]
@@ -92,7 +92,7 @@ def differences(a: Case, a_report: Report, b: Case, b_report: Report) -> list[Di
     order = ("option", "setting", "search")
 
     def importance(one: Difference) -> tuple[bool, int, bool]:
-        about_gpus = re.search(r"(?i)cuda|cudnn|nccl|gpu|cpu_only|distrib", one.name)
+        about_gpus = any(word in one.name.lower() for word in (*ALWAYS_REPORTED, "gpu", "cpu_only", "distrib"))
         return not about_gpus, order.index(one.kind), a.cache.is_advanced(one.name)
 
     return found + sorted(_entries(a, b), key=importance)

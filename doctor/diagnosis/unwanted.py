@@ -13,6 +13,7 @@ from doctor.projects.architectures import JETSONS, numbers
 from doctor.rules.advice import NO_CUDA_ON_MACOS
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
+from probes.catalog import CATALOG
 
 
 def _reason(case: Case, plan: Plan, feature: str, steps: Sequence[Problem]) -> Problem:
@@ -50,8 +51,8 @@ def _pointless(case: Case, feature: str) -> str | None:
     if feature == "cuda" and case.build.system == "macos":
         return NO_CUDA_ON_MACOS
     detected = numbers(case.cache.found("CUDA_gpu_detect_output", "CUDA_GPU_DETECT_OUTPUT") or "")
-    if feature == "nccl" and detected and set(detected) <= set(JETSONS):
-        return "a Jetson has one GPU, and NVIDIA ships no NCCL for it"
+    if feature in CATALOG and not CATALOG[feature].jetpack and detected and set(detected) <= set(JETSONS):
+        return f"a Jetson has one GPU, and NVIDIA ships no {LABELS[feature]} for it"
     return case.profile.features[feature].absent or None
 
 

@@ -7,7 +7,8 @@ from doctor.cmake.compilers import detected_compiler
 from doctor.facts.case import Case
 from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, FIND_TOOLKIT_RESULTS, ROOT, root_is_new
 from doctor.projects.profile import LibrarySearch
-from probes.model import Component, Library, Toolkit
+from probes.catalog import CATALOG
+from probes.model import Library, Packaging, Toolkit
 from probes.versions import version_key
 
 THE_BUILD = "the build"
@@ -92,9 +93,12 @@ def _recorded_version(case: Case, component: str, include: str) -> str | None:
     return found[1] if found and case.outcome == "failed" else None
 
 
+def in_wheel(feature: str, prefix: str) -> bool:
+    return any(f"-packages/{directory}" in prefix for directory in ("nvidia/", *CATALOG[feature].wheel_dirs))
+
+
 def named_library(case: Case, feature: str, search: LibrarySearch) -> Library | None:
     """The header and library in the cache, as one install even where they are of two."""
-    component: Component = "nccl" if feature == "nccl" else "cudnn"
     include = next(iter((case.cache.found(search.include) or "").split(";")), "") or None
     library = (case.cache.found(search.library or "") or "").split(";")[0] or None
     if not include and not library:
@@ -104,13 +108,13 @@ def named_library(case: Case, feature: str, search: LibrarySearch) -> Library | 
 
         include = include and os.path.join(case.build.source_dir, include)
         if search.library is None:
-            beside = (one for one in case.machine.libraries if one.component == component and one.include_dir)
+            beside = (one for one in case.machine.installs_of(feature) if one.include_dir)
             library = next((one.library for one in beside if same_place(one.include_dir, include)), None)
-        return inspect_library(component, include, library, THE_BUILD)
+        return inspect_library(feature, include, library, THE_BUILD)
     prefix = re.sub(r"/(?:include|lib(?:64)?)(?:/[^/]+){0,2}$", "", include or library or "")
-    version = _recorded_version(case, component, include or "")
-    packaging = "wheel" if "-packages/nvidia/" in prefix else "directory"
-    return Library(component, prefix, THE_BUILD, packaging, True, include, version, library)  # type: ignore[arg-type]
+    version = _recorded_version(case, feature, include or "")
+    packaging: Packaging = "wheel" if in_wheel(feature, prefix) else "directory"
+    return Library(feature, prefix, THE_BUILD, packaging, True, include, version, library)
 
 
 def same_place(one: str | None, other: str | None) -> bool:

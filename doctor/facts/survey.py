@@ -22,5 +22,5 @@ def survey(env: Mapping[str, str], search: Sequence[str]) -> tuple[Machine, tupl
     machine = scan(env, search_directories(search))
     if not machine.driver or not machine.gpus or any(gpu.architecture is None for gpu in machine.gpus):
         driver, gpus = ask_nvidia_smi(env)
-        machine = machine._replace(driver=machine.driver or driver, gpus=tuple(gpus) or machine.gpus)
+        machine.driver, machine.gpus = machine.driver or driver, tuple(gpus) or machine.gpus
     return machine, host_compilers(env)

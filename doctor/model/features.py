@@ -2,8 +2,14 @@
 
 import re
 
-LABELS = {"cuda": "CUDA", "cudnn": "cuDNN", "nccl": "NCCL", "distributed": "distributed", "mlu": "MLU", "cncl": "CNCL"}
-ALWAYS_REPORTED = ("cuda", "cudnn", "nccl")
+from probes.catalog import CATALOG
+
+LIBRARIES = {name: row for name, row in CATALOG.items() if row.shown != "in probe"}
+ALWAYS_REPORTED = ("cuda", *(name for name, row in LIBRARIES.items() if row.shown == "always"))
+ON_DEMAND = tuple(name for name in LIBRARIES if name not in ALWAYS_REPORTED)
+"""Reported only where the build asks for them or has them, and never turned on unasked."""
+LABELS = {"cuda": "CUDA", "distributed": "distributed", "mlu": "MLU", "cncl": "CNCL"}
+LABELS |= {name: row.label for name, row in LIBRARIES.items()}
 
 VERBS = frozenset(("USE", "WITH", "ENABLE", "ENABLED", "BUILD", "SUPPORT", "WANT", "HAVE", "HAS", "SYSTEM"))
 _OTHER_NAMES = {"gpu": "cuda", "distribute": "distributed"}
@@ -21,5 +27,5 @@ def feature_named(flag: str, after_prefix: bool = False) -> str | None:
     *before, last = [word for word in parted.split("_") if word not in VERBS] or [""]
     if not before:
         return last.lower() if last.lower() in LABELS else _OTHER_NAMES.get(last.lower())
-    is_plain = after_prefix and last.lower() in ALWAYS_REPORTED and not _NOT_THE_SWITCH.intersection(before)
+    is_plain = after_prefix and last.lower() in ("cuda", *LIBRARIES) and not _NOT_THE_SWITCH.intersection(before)
     return last.lower() if is_plain else None

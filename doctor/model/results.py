@@ -2,6 +2,9 @@
 
 from typing import Annotated, Literal, TypedDict
 
+from doctor.model.features import ALWAYS_REPORTED
+from probes.catalog import CATALOG
+
 
 class Evidence(TypedDict):
     text: str
@@ -75,7 +78,7 @@ class Build(TypedDict):
     project: Project
     local: bool
     build_dir: str
-    features: Annotated[dict[str, Feature], {"required": ["cuda", "cudnn", "nccl"]}]
+    features: Annotated[dict[str, Feature], {"required": list(ALWAYS_REPORTED)}]
 
 
 class Change(TypedDict):
@@ -131,7 +134,7 @@ class Diff(Diagnosis):
 
 
 class Install(TypedDict):
-    component: Literal["cuda", "cudnn", "nccl", "neuware"]
+    component: Annotated[str, {"enum": ["cuda", *CATALOG]}]
     version: str | None
     cuda: str | None
     prefix: str

@@ -1,18 +1,18 @@
-"""Which cuDNN or NCCL the build will use."""
+"""Which install of a library the build will use."""
 
 import os
 import re
 from typing import NamedTuple
 
 from doctor.facts.case import Case
-from doctor.facts.installs import THE_BUILD, named_library, same_place
+from doctor.facts.installs import THE_BUILD, in_wheel, named_library, same_place
 from doctor.facts.intent.hints import hint_entries, named_paths
 from doctor.facts.searches import Status, library_status
 from doctor.fix.command import placeholder
 from doctor.plan.fault import Fault
 from doctor.plan.library_faults import fault_in_build, has_link_name, unfit
 from doctor.projects.profile import LibrarySearch
-from probes import releases
+from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
 from probes.versions import version_key
 
@@ -35,15 +35,13 @@ class LibraryChoice(NamedTuple):
 
 def unknown_library(case: Case, feature: str, prefix: str | None = None) -> Library:
     """Stands for an install that the user has yet to make or name, or that lies on another machine."""
-    prefix = prefix or placeholder(f"{feature.upper()}_DIR")
-    if "-packages/nvidia/" in prefix:
-        file = f"lib/lib{feature}.so.{2 if feature == 'nccl' else placeholder('MAJOR')}"
+    row, prefix = CATALOG[feature], prefix or placeholder(f"{feature.upper()}_DIR")
+    if in_wheel(feature, prefix):
+        file = f"lib/lib{row.stem}.so.{row.sonames[0] if len(row.sonames) == 1 else placeholder('MAJOR')}"
     else:
-        file = {"windows": "lib/x64/{}.lib", "macos": "lib/lib{}.dylib"}.get(case.build.system, "lib/lib{}.so").format(
-            feature
-        )
-    component = "nccl" if feature == "nccl" else "cudnn"
-    return Library(component, prefix, THE_BUILD, include_dir=f"{prefix}/include", library=f"{prefix}/{file}")  # type: ignore[arg-type]
+        form = {"windows": "lib/x64/{}.lib", "macos": "lib/lib{}.dylib"}.get(case.build.system, "lib/lib{}.so")
+        file = form.format(row.stem)
+    return Library(feature, prefix, THE_BUILD, include_dir=f"{prefix}/include", library=f"{prefix}/{file}")
 
 
 def _lasting_prefixes(case: Case, search: LibrarySearch) -> list[str]:
@@ -56,7 +54,7 @@ def within_reach(case: Case, search: LibrarySearch, library: Library, toolkit: T
     """Whether the project's own search may come upon it. In doubt, yes."""
     env, cache = case.env, case.cache
     prefixes = _lasting_prefixes(case, search) + [
-        env.get(name, "") for name in (*search.roots, "CONDA_PREFIX", "NCCL_DIR")
+        env.get(name, "") for name in (*search.roots, "CONDA_PREFIX", f"{library.component.upper()}_DIR")
     ]
     prefixes += [*env.get("CMAKE_PREFIX_PATH", "").split(os.pathsep), cache.value("CMAKE_INSTALL_PREFIX")]
     prefixes += [cache.value("CMAKE_COMMAND").removesuffix("/bin/cmake"), toolkit.prefix if toolkit else ""]
@@ -84,18 +82,20 @@ def _named_by_build(case: Case, library: Library) -> bool:
     return any(path.rstrip("/") in places for path in (*named_paths(case.cache), *case.wishes.paths))
 
 
-def _none_can_match(search: LibrarySearch, toolkit: Toolkit | None) -> bool:
+def _none_can_match(feature: str, search: LibrarySearch, toolkit: Toolkit | None) -> bool:
     """No release that the project accepts was ever built for this CUDA."""
     below, major = version_key(search.versions.below), version_key(toolkit and toolkit.version)
-    return bool(below and major) and major[0] > max(releases.cuda_majors_for_cudnn(str(below[0] - 1)), default=major[0])
+    return bool(below and major) and major[0] > max(
+        CATALOG[feature].cuda_majors_of(str(below[0] - 1)), default=major[0]
+    )
 
 
 def best_installed(
     case: Case, feature: str, search: LibrarySearch, toolkit: Toolkit | None
 ) -> tuple[Library | None, list[tuple[Library, Fault]]]:
     """The install to use, and why the others that do not fit were passed over."""
-    judged = [(one, unfit(case, search, one, toolkit)) for one in case.machine.libraries if one.component == feature]
-    makeshift = _none_can_match(search, toolkit)
+    judged = [(one, unfit(case, search, one, toolkit)) for one in case.machine.installs_of(feature)]
+    makeshift = _none_can_match(feature, search, toolkit)
     usable = [
         (one, fault)
         for one, fault in judged
@@ -144,8 +144,8 @@ def choose_library(case: Case, feature: str, search: LibrarySearch, toolkit: Too
         return kept
     rivals = [
         one
-        for one in case.machine.libraries
-        if one.component == feature and one is not chosen and within_reach(case, search, one, toolkit)
+        for one in case.machine.installs_of(feature)
+        if one is not chosen and within_reach(case, search, one, toolkit)
     ]
     unaided = status == "unsearched" and not current and chosen and _found_unaided(case, search, chosen, rivals)
     others = tuple(

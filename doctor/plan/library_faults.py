@@ -1,4 +1,4 @@
-"""What can be wrong with a cuDNN or an NCCL, and with the entries that name one."""
+"""What can be wrong with an install of a library, and with the entries that name one."""
 
 import os
 import re
@@ -9,7 +9,7 @@ from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
 from doctor.projects.profile import LibrarySearch
-from probes import releases
+from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
 from probes.versions import version_key
 
@@ -38,9 +38,7 @@ def _cuda_fault(case: Case, library: Library, toolkit: Toolkit | None) -> Fault 
     major = version_key(toolkit and toolkit.version)[:1]
     if not toolkit or not major:
         return None
-    built_for = version_key(library.cuda)[:1]
-    if not built_for and library.component == "cudnn":
-        built_for = releases.cuda_majors_for_cudnn(library.version)
+    built_for = version_key(library.cuda)[:1] or CATALOG[library.component].cuda_majors_of(library.version)
     if not built_for or major[0] in built_for:
         return None
     text = (
@@ -64,7 +62,9 @@ def unfit(case: Case, search: LibrarySearch, library: Library, toolkit: Toolkit 
     if case.build.local and wants_static(case, search) and not is_static:
         return Fault(ids.LIBRARY_INCOMPLETE, "has no static library, which this build asks for")
     if search.directory_hint and not has_link_name(library):
-        return Fault(ids.LIBRARY_INCOMPLETE, f"has no lib{library.component}.so, the only name that is searched")
+        return Fault(
+            ids.LIBRARY_INCOMPLETE, f"has no lib{CATALOG[library.component].stem}.so, the only name that is searched"
+        )
     return (
         cpu_fault(case, library.cpu)
         or version_fault("library", library.version, search.versions, case.profile.name)
@@ -79,7 +79,8 @@ def fault_in_build(case: Case, search: LibrarySearch, library: Library, toolkit:
         if gone := missing_path(case, entry):
             return Fault(ids.PATH_MISSING, "is not where the build looks for it", (gone,), entry == search.include)
     if case.build.local and not library.include_dir:
-        text = f"{search.include} is {cache.value(search.include)}, which is not a directory with {library.component}.h"
+        header = CATALOG[library.component].header
+        text = f"{search.include} is {cache.value(search.include)}, which is not a directory with {header}"
         return Fault(ids.PATH_MISSING, "is not where the build looks for it", (cache.cite(search.include, text),), True)
     if case.build.local and search.library and not library.library:
         value = cache.value(search.library)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from probes.catalog import CATALOG
 from probes.model import Compiler, Library, Machine, Toolkit
 
 Line = list[tuple[str, str]]
@@ -9,13 +10,17 @@ Line = list[tuple[str, str]]
 
 _WIDTH = 80
 _INDENT = " " * 11
-_TITLES = {"cuda": "CUDA", "cudnn": "cuDNN", "nccl": "NCCL", "neuware": "Neuware"}
 
 
-def machine_json(machine: Machine, compilers: Sequence[Compiler]) -> dict[str, object]:
+def _components(everything: bool) -> list[str]:
+    return [name for name, row in CATALOG.items() if everything or row.shown != "on demand"]
+
+
+def machine_json(machine: Machine, compilers: Sequence[Compiler], everything: bool = False) -> dict[str, object]:
+    libraries = [library for name in _components(everything) for library in machine.installs_of(name)]
     return {
         "schema": 1,
-        "installs": [*map(_toolkit_json, machine.toolkits), *map(_library_json, machine.libraries)],
+        "installs": [*map(_toolkit_json, machine.toolkits), *map(_library_json, libraries)],
         "driver": machine.driver._asdict() if machine.driver else None,
         "gpus": [gpu._asdict() for gpu in machine.gpus],
         "compilers": [compiler._asdict() for compiler in compilers],
@@ -40,15 +45,16 @@ def _fields(install: Toolkit | Library) -> dict[str, object]:
     return {name: list(value) if isinstance(value, tuple) else value for name, value in install._asdict().items()}
 
 
-def machine_lines(machine: Machine, compilers: Sequence[Compiler], home: str) -> list[Line]:
+def machine_lines(machine: Machine, compilers: Sequence[Compiler], home: str, everything: bool = False) -> list[Line]:
     lines: list[Line] = []
     absent = []
-    for component, title in _TITLES.items():
-        libraries = [library for library in machine.libraries if library.component == component]
-        installs: Sequence[Toolkit | Library] = machine.toolkits if component == "cuda" else libraries
+    sections: list[tuple[str, Sequence[Toolkit | Library], bool]] = [("CUDA", machine.toolkits, True)]
+    for row in map(CATALOG.__getitem__, _components(everything)):
+        sections.append((row.label, machine.installs_of(row.name), everything or row.shown == "always"))
+    for title, installs, expected in sections:
         if installs:
             lines += _section(title, [line for install in installs for line in _install(install, machine.cpu, home)])
-        elif component != "neuware":
+        elif expected:
             absent.append(title)
             lines += _section(title, [])
     driver = machine.driver

@@ -6,6 +6,7 @@ from doctor.plan.fault import Fault
 from doctor.projects.profile import Versions
 from doctor.rules.cross_advice import install_for_target
 from probes import releases
+from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
 from probes.versions import version_key
 
@@ -55,16 +56,15 @@ def install_toolkit(case: Case) -> str:
 
 def _library(case: Case, feature: str, cuda: str | None, versions: Versions) -> str:
     major = next(iter(version_key(cuda)), None)
+    row = CATALOG[feature]
     for_cuda = f" for CUDA {major}" if major else ""
-    if feature == "cudnn" and version_key(versions.below) == (8,):
-        return "install cuDNN 7, for example with `conda create -p ~/cudnn-7 -c conda-forge --no-deps cudnn=7.6`"
-    conda = feature + (f" cuda-version={cuda}" if cuda else "")
-    pip = f"nvidia-{feature}-cu{major}" if major and major >= 11 else None
-    if feature == "nccl":
-        apt: str | None = f"'libnccl2=*+cuda{major}*' 'libnccl-dev=*+cuda{major}*'" if major else "libnccl2 libnccl-dev"
-    else:
-        apt = f"libcudnn9-dev-cuda-{major}" if major and major >= 11 else None
-    return f"install {LABELS[feature]}{for_cuda}: {_ways(case, conda, pip, apt)}"
+    if version_key(versions.below) == (8,):
+        return f"install {row.label} 7, for example with `conda create -p ~/{feature}-7 -c conda-forge --no-deps {feature}=7.6`"
+    conda = f"{row.conda}" + (f" cuda-version={cuda}" if cuda else "")
+    pip, apt = (
+        name.format(major=major, minor=0) if name and major and major >= 11 else None for name in (row.pip, row.apt)
+    )
+    return f"install {row.label}{for_cuda}: {_ways(case, conda, pip, apt)}"
 
 
 def _toolkit(case: Case) -> str:

@@ -4,9 +4,10 @@ import os
 
 from doctor.facts.case import Case
 from doctor.model.features import LABELS
+from probes.catalog import CATALOG
 from probes.files import sysroot
 
-_JETPACK = {"cudnn": "`apt install nvidia-cudnn-dev`", "cuda": "`apt install nvidia-cuda-dev`"}
+_JETPACK = {"cuda": "nvidia-cuda-dev", **{name: row.jetpack for name, row in CATALOG.items() if row.needs_cuda}}
 
 
 def _is_jetson(case: Case) -> bool:
@@ -15,12 +16,14 @@ def _is_jetson(case: Case) -> bool:
 
 
 def install_for_target(case: Case, feature: str) -> str | None:
-    label, is_jetson = LABELS[feature], _is_jetson(case)
-    if is_jetson and feature == "nccl":
-        return "JetPack has no NCCL, and the packages for Arm servers are not made for a Jetson: build it from source"
+    label, is_jetson = LABELS[feature], feature in _JETPACK and _is_jetson(case)
+    if is_jetson and not _JETPACK[feature]:
+        return (
+            f"JetPack has no {label}, and the packages for Arm servers are not made for a Jetson: build it from source"
+        )
     if not case.cross_compiling:
         return (
-            f"install JetPack's {label} ({_JETPACK[feature]}): other packages are for Arm servers"
+            f"install JetPack's {label} (`apt install {_JETPACK[feature]}`): other packages are for Arm servers"
             if is_jetson
             else None
         )

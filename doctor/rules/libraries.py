@@ -1,4 +1,4 @@
-"""cuDNN and NCCL: not found, found stale, or of a kind that will not work."""
+"""Libraries: not found, found stale, or of a kind that will not work."""
 
 import os
 import re
@@ -19,6 +19,7 @@ from doctor.plan.planning import Plan
 from doctor.reading import read_optional
 from doctor.rules import advice
 from doctor.rules.problem import THEN, Problem
+from probes.catalog import CATALOG
 
 
 def _hints_in_vain(case: Case, feature: str, choice: LibraryChoice) -> Iterator[Evidence]:
@@ -103,7 +104,8 @@ def _chosen_notes(case: Case, choice: LibraryChoice) -> Iterator[str]:
         yield f"the one to use is {advice.named(chosen)}" + (f" (CUDA {chosen.cuda})" if chosen.cuda else "")
     if chosen and choice.search.library and "-packages/" in chosen.prefix and not has_link_name(chosen):
         file = os.path.basename(chosen.library or "")
-        yield f"a pip wheel has {file} but no lib{chosen.component}.so, so no search finds it: the file must be named"
+        stem = CATALOG[chosen.component].stem
+        yield f"a pip wheel has {file} but no lib{stem}.so, so no search finds it: the file must be named"
     yield from advice.passed_over(choice.passed_over)
 
 

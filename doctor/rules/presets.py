@@ -7,6 +7,7 @@ from doctor.cmake.presets.match import agrees
 from doctor.facts.case import Case
 from doctor.facts.searches import was_forced_off
 from doctor.model import ids
+from doctor.model.features import ALWAYS_REPORTED
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -17,7 +18,7 @@ def _matters(case: Case, name: str) -> bool:
     feature = case.profile.feature_of(name)
     if feature:
         return not was_forced_off(case.cache, case.profile, feature)
-    return case.cache.get(name) is not None and any(word in name.upper() for word in ("CUDA", "CUDNN", "NCCL"))
+    return case.cache.get(name) is not None and any(word in name.lower() for word in ALWAYS_REPORTED)
 
 
 def presets(case: Case, plan: Plan) -> Iterator[Problem]:

@@ -1,6 +1,7 @@
 import pytest
 
 from probes import releases
+from probes.catalog import CATALOG
 from probes.gpus import parse_gpu
 from probes.model import CompilerLimits
 from probes.versions import version_key
@@ -61,4 +62,4 @@ def test_drivers():
     ("cudnn", "majors"), [("7.6.5", (9, 10)), ("8.7", (10, 11)), ("9", (11, 12, 13)), ("10.0", ())]
 )
 def test_cuda_majors_for_cudnn(cudnn, majors):
-    assert releases.cuda_majors_for_cudnn(cudnn) == majors
+    assert CATALOG["cudnn"].cuda_majors_of(cudnn) == majors

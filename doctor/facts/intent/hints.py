@@ -3,10 +3,13 @@
 import re
 
 from doctor.cmake.cache import Cache, Entry, is_not_found
+from doctor.model.features import LIBRARIES
 from doctor.projects.profile import Profile
 
 _PREFIX_LISTS = ("CMAKE_PREFIX_PATH", "CMAKE_INCLUDE_PATH", "CMAKE_LIBRARY_PATH", "CMAKE_FIND_ROOT_PATH")
-_GPU_ENTRY = re.compile(r"(?i)nccl|cudnn|^CUDA(?:Toolkit)?_(?:\w*ROOT|NVCC_EXE|HOME|DIR|PATH)|^CMAKE_CUDA_COMPILER$")
+_GPU_ENTRY = re.compile(
+    rf"(?:^|_)(?:{'|'.join(LIBRARIES).upper()})|^CUDA(?:TOOLKIT)?_(?:\w*ROOT|NVCC_EXE|HOME|DIR|PATH)|^CMAKE_CUDA_COMPILER$"
+)
 
 
 def is_path(value: str) -> bool:
@@ -18,7 +21,9 @@ def hint_entries(cache: Cache, profile: Profile, feature: str) -> list[Entry]:
     search = profile.features[feature].search
     read = (*search.roots, *search.other_hints) if search else ()
     about = (
-        r"CUDA(?:Toolkit)?_(?:\w*ROOT\w*|HOME|DIR|PATH)|CMAKE_CUDA_COMPILER" if feature == "cuda" else f".*{feature}.*"
+        r"CUDA(?:Toolkit)?_(?:\w*ROOT\w*|HOME|DIR|PATH)|CMAKE_CUDA_COMPILER"
+        if feature == "cuda"
+        else f"(?:.*_|lib)?{feature}.*"
     )
     return [
         entry
@@ -32,6 +37,6 @@ def hint_entries(cache: Cache, profile: Profile, feature: str) -> list[Entry]:
 
 def named_paths(cache: Cache) -> list[str]:
     """Every place that the build names and that may hold an install."""
-    names = [entry.name for entry in cache if entry.type != "INTERNAL" and _GPU_ENTRY.search(entry.name)]
+    names = [entry.name for entry in cache if entry.type != "INTERNAL" and _GPU_ENTRY.search(entry.name.upper())]
     names += [*_PREFIX_LISTS, "PYTHON_EXECUTABLE", "Python_EXECUTABLE", "Python3_EXECUTABLE"]
     return list(dict.fromkeys(item for name in names for item in cache.items(name) if is_path(item)))

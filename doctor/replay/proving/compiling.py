@@ -13,12 +13,12 @@ from doctor.model.features import LABELS
 from doctor.model.finding_type import Lead
 from doctor.reading import read_optional
 from doctor.replay.proving.targets import Target, split
+from probes.catalog import CATALOG
 
 Result = Literal["passed", "failed", "skipped"]
 
 _PROGRAMS = {
-    "nccl": "#include <nccl.h>\nint main(void) { int version; return ncclGetVersion(&version); }\n",
-    "cudnn": "#include <cudnn.h>\nint main(void) { return cudnnGetVersion() == 0; }\n",
+    **{name: row.program for name, row in CATALOG.items()},
     "cuda": "#include <cuda_runtime_api.h>\nint main(void) { int version; return cudaRuntimeGetVersion(&version); }\n",
 }
 _KERNEL = "__global__ void kernel(float *x) { x[threadIdx.x] = 1; }\nvoid launch(float *x) { kernel<<<1, 1>>>(x); }\n"

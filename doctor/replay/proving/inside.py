@@ -8,13 +8,14 @@ from doctor.cmake.compilers import detected_compiler
 from doctor.diagnosis.examine import examine
 from doctor.facts.case import Case, open_case
 from doctor.fix.command import own_cmake
+from doctor.model.features import ALWAYS_REPORTED
 from doctor.model.request import Request
 from doctor.replay.proving.compiling import Check, Prover
 from doctor.replay.proving.targets import read_targets
 
 
 def _checks(case: Case, features: Sequence[str], files: Sequence[str], scratch: str) -> Iterator[Check]:
-    libraries = [name for name in ("cuda", "cudnn", "nccl") if name in features]
+    libraries = [name for name in ALWAYS_REPORTED if name in features]
     if not libraries and not files:
         return
     targets = read_targets(case.build)

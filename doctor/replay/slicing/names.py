@@ -30,7 +30,7 @@ def is_scratch(name: str) -> bool:
 
 def library_in(*texts: str) -> str | None:
     """cuDNN or NCCL, which have to match the toolkit."""
-    return next((name for name in ("cudnn", "nccl") if any(name in text.lower() for text in texts)), None)
+    return next((name for name in ALWAYS_REPORTED[1:] if any(name in text.lower() for text in texts)), None)
 
 
 def is_toolkit(name: str) -> bool:

@@ -27,6 +27,7 @@ from doctor.replay.solving.architectures import architecture_edits
 from doctor.replay.solving.files import fits_target, prefixes, result_in
 from doctor.replay.solving.move import EXACT, MAKESHIFT, SWITCH_ON, Move
 from probes import releases
+from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
 
 FIND_CUDA_NVCC = "CUDA_NVCC_EXECUTABLE"
@@ -49,7 +50,7 @@ class Installs:
         return trial
 
     def _serves(self, toolkit: Toolkit) -> bool:
-        names = (name for name in self.features if name in ("cudnn", "nccl"))
+        names = (name for name in self.features if name in CATALOG)
         return all(best_installed(self._trial, name, LibrarySearch("", "", "silent"), toolkit)[0] for name in names)
 
     def toolkits(self, needed: Sequence[str]) -> Iterator[Move]:
@@ -112,7 +113,7 @@ class Installs:
         searches = {one.variable: one for one in (*lasting, *failed) if one.variable}
         best, passed_over = best_installed(trial, name, LibrarySearch("", "library", "silent"), named_toolkit(trial))
         unusable = [library for library, _ in passed_over]
-        others = [one for one in trial.machine.libraries if one.component == name and one not in (best, *unusable)]
+        others = [one for one in trial.machine.installs_of(name) if one not in (best, *unusable)]
         if best is None:
             self.remarks.append(f"no {LABELS[name]} that fits this build is installed; --search names more places")
             self.remarks += [f"{one.prefix} {fault.text}" for one, fault in passed_over[:_MOST_PASSED_OVER]]
