@@ -1,5 +1,8 @@
 """Everything that the files of this machine tell. Each part is read when it is first asked for, and once."""
 
+# mypy takes a cached_property for read-only.
+# mypy: disable-error-code="override"
+
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -11,6 +11,7 @@ from doctor.facts.searches import was_forced_off
 from doctor.facts.state import effective_states
 from doctor.fix.command import make_fix
 from doctor.fix.frontends.form import configure_with, in_frontend_form, with_frontend_evidence
+from doctor.model.features import ON_DEMAND
 from doctor.model.report import Fix, Project, Report, State
 from doctor.model.request import Request
 from doctor.plan.planning import Plan, make_plan
@@ -47,7 +48,7 @@ def _plan(case: Case, states: Mapping[str, State]) -> Plan:
     if not (case.build.local and "cuda" in plan.wanted and states["cuda"] == "off"):
         return plan
     for feature in case.profile.features:
-        if feature not in plan.wanted and was_forced_off(case.cache, case.profile, feature):
+        if feature not in (*plan.wanted, *ON_DEMAND) and was_forced_off(case.cache, case.profile, feature):
             wider = make_plan(case, states, plan.wanted | {feature})
             needs_more = any(states[name] == "off" for name in wider.wanted - plan.wanted - {feature})
             if not needs_more and not any(one.blocked for one in check(case, wider)):

@@ -3,10 +3,13 @@
 import re
 from collections.abc import Mapping
 
+from doctor.cmake.cache import Entry
 from doctor.cmake.generated import linked_library
 from doctor.facts.case import Case
-from doctor.facts.searches import Status, closed_switches, last_toolkit_status, library_status
+from doctor.facts.searches import Status, closed_switches, is_enabling, last_toolkit_status, library_status
+from doctor.model.features import LIBRARIES, ON_DEMAND
 from doctor.model.report import State
+from doctor.projects.profile import FeatureSpec
 
 
 def _is_built_in(case: Case, feature: str) -> bool:
@@ -16,7 +19,8 @@ def _is_built_in(case: Case, feature: str) -> bool:
         return True
     links = [entry.value for entry in case.cache if entry.name.endswith("_LIB_DEPENDS")]
     text = ";".join([*links, case.generated.linking if case.generated else ""])
-    return any(linked_library(text, name) for name in (("cudart", "cublas") if feature == "cuda" else (feature,)))
+    stems = ("cudart", "cublas") if feature == "cuda" else LIBRARIES[feature].stems
+    return any(linked_library(text, name) for name in stems)
 
 
 def _search_status(case: Case, feature: str) -> Status:
@@ -52,7 +56,45 @@ def _by_flags_and_searches(case: Case, feature: str) -> State:
     return "on" if status == "found" and (defined or (has_option and case.outcome == "unknown")) else "unknown"
 
 
+def search_results(case: Case, feature: str) -> list[Entry]:
+    """What any search for the library left: cudss_DIR, MPI_mpi_LIBRARY, TensorRT_INCLUDE_DIR."""
+    return [
+        entry
+        for entry in case.cache
+        if entry.type in ("PATH", "FILEPATH")
+        and feature in (name := entry.name.lower())
+        and feature in name.split("_")
+        and "root" not in name
+        and entry.value
+    ]
+
+
+def on_demand_state(case: Case, feature: str, spec: FeatureSpec, states: Mapping[str, State]) -> State:
+    """Projects find these in many ways, so one that is switched on is off only where a search shows it."""
+    if _is_built_in(case, feature):
+        return "on"
+    cache, generated = case.cache, case.generated
+    switch = spec.switches[0] if spec.switches else None
+    parent_off = any(states[name] == "off" for name in spec.needs)
+    if case.outcome == "never-run" or parent_off or (switch and not is_enabling(switch, cache)):
+        return "off"
+    results = [cache.found(entry.name) for entry in search_results(case, feature)]
+    if not switch and not results:
+        return "off" if cache.whole and case.outcome != "failed" else "unknown"
+    if (
+        switch
+        and generated
+        and re.search(rf"(?i)-D(?:\w*_)?(?:USE|HAVE|HAS|WITH)_{feature}(?![a-z]|=0)", generated.compiling)
+    ):
+        return "on"
+    if (results and not any(results)) or (spec.search and library_status(cache, spec.search) == "missing"):
+        return "off"
+    return "on" if switch and cache.declares(switch.name) and results and case.outcome == "unknown" else "unknown"
+
+
 def guessed_state(case: Case, feature: str, states: Mapping[str, State]) -> State:
+    if feature in ON_DEMAND:
+        return on_demand_state(case, feature, case.profile.features[feature], states)
     if _is_built_in(case, feature):
         return "on"
     if case.outcome == "never-run" or states.get("cuda") == "off":

@@ -17,6 +17,8 @@ from probes.model import Library, Toolkit
 from probes.versions import version_key
 
 _SYSTEM_PREFIXES = ("/usr", "/usr/local")
+ANY_SEARCH = LibrarySearch("", "library", "silent")
+"""That of a project of which nothing is known."""
 
 
 class LibraryChoice(NamedTuple):

@@ -13,6 +13,7 @@ from doctor.facts.searches import (
     toolkit_status,
     uses_bundled,
 )
+from doctor.model.features import ON_DEMAND
 from doctor.model.report import State
 from doctor.plan.library import LibraryChoice, best_installed, choose_library, within_reach
 from doctor.plan.toolkit import ToolkitChoice, choose_toolkit
@@ -143,6 +144,8 @@ def make_plan(case: Case, states: Mapping[str, State], features: frozenset[str])
             continue
         ran = states["cuda"] == "on" and not uses_bundled(case.cache, search)
         if ran and _searches_otherwise(case, name, library_status(case.cache, search)):
+            continue
+        if name in ON_DEMAND and name not in wanted and library_status(case.cache, search) != "found":
             continue
         choice = choose_library(case, name, search, cuda)
         action = "settle" if name in wanted or not spec.switches else _unasked(case, choice, cuda)

@@ -4,7 +4,7 @@ import re
 
 from doctor.cmake.build import Build
 from doctor.cmake.cache import is_boolean
-from doctor.model.features import ALWAYS_REPORTED, feature_named
+from doctor.model.features import LIBRARIES, feature_named
 from doctor.projects.architectures import ArchitectureSetting, CMakeList, TorchList
 from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, Switch, ToolkitSearch
 
@@ -17,6 +17,7 @@ def _switches(build: Build, feature: str) -> tuple[Switch, ...]:
         (entry.undeclared, len(entry.name), entry.name)
         for entry in build.cache
         if entry.type in ("BOOL", "UNINITIALIZED")
+        and (feature == "cuda" or feature in entry.name.lower())
         and is_boolean(entry.value)
         and not _NOT_A_SWITCH.search(entry.name)
         and feature_named(entry.name, after_prefix=True) == feature
@@ -32,7 +33,8 @@ def _switches(build: Build, feature: str) -> tuple[Switch, ...]:
 
 def _search(build: Build, feature: str) -> LibrarySearch | None:
     def first(*suffixes: str) -> str | None:
-        entries = (build.cache.get(f"{feature.upper()}_{suffix}") for suffix in suffixes)
+        names = (feature.upper(), LIBRARIES[feature].label)
+        entries = (build.cache.get(f"{name}_{suffix}") for name in names for suffix in suffixes)
         return next((entry.name for entry in entries if entry and entry.value and not entry.undeclared), None)
 
     include = first("INCLUDE_PATH", "INCLUDE_DIRS", "INCLUDE_DIR", "INCLUDE")
@@ -42,16 +44,17 @@ def _search(build: Build, feature: str) -> LibrarySearch | None:
     return LibrarySearch(include or f"{feature.upper()}_INCLUDE_DIR", library, "silent")
 
 
+def guessed_library(build: Build, name: str) -> FeatureSpec:
+    if not LIBRARIES[name].needs_cuda:
+        # The entries of these are lists of several directories and files.
+        return FeatureSpec(_switches(build, name))
+    return FeatureSpec(_switches(build, name), ("cuda",), search=_search(build, name))
+
+
 def profile(build: Build, name: str) -> Profile:
     cache = build.cache
-    features = {
-        feature: FeatureSpec(
-            _switches(build, feature),
-            () if feature == "cuda" else ("cuda",),
-            search=None if feature == "cuda" else _search(build, feature),
-        )
-        for feature in ALWAYS_REPORTED
-    }
+    features = {"cuda": FeatureSpec(_switches(build, "cuda"))}
+    features |= {name: guessed_library(build, name) for name in LIBRARIES}
     unresolved = (re.fullmatch(r"CUDA_(\w+)_LIBRARY", entry) for entry in build.unresolved_links)
     uses_torch = "Torch_DIR" in cache
     architectures: ArchitectureSetting = TorchList() if uses_torch else CMakeList()

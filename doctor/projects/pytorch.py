@@ -13,6 +13,7 @@ from doctor.projects.profile import (
     Switch,
     ToolkitSearch,
     Versions,
+    WhenMissing,
 )
 from probes.versions import version_key
 
@@ -99,6 +100,16 @@ def _nccl(build: Build, version: str | None) -> FeatureSpec:
     return FeatureSpec(switches, ("cuda", "distributed"), macro, None, search, ("linux",), without_parent=cost)
 
 
+def _found_by_module(build: Build, name: str, when_missing: WhenMissing) -> FeatureSpec:
+    """A library that cmake/Modules finds in the way of cuDNN."""
+    switch = Switch(f"USE_{name}", True, overwritten_with_parent=when_missing == "forced-off")
+    if not build.cache.declares(switch.name) and not build.source_text(f"cmake/Modules/Find{name}.cmake"):
+        return FeatureSpec(absent=f"it has no {switch.name} option")
+    hints = (f"{name}_INCLUDE_DIR", f"{name}_LIBRARY")
+    search = LibrarySearch(f"{name}_INCLUDE_PATH", f"{name}_LIBRARY_PATH", when_missing, (f"{name}_ROOT",), hints)
+    return FeatureSpec((switch,), ("cuda",), search=search)
+
+
 def _python(build: Build, version: str | None) -> PythonUse:
     """Its operator generator runs at configure time, with or without the bindings."""
     listfile = "cmake/Dependencies.cmake"
@@ -125,6 +136,8 @@ def profile(build: Build) -> Profile:
             "cudnn": FeatureSpec((cudnn_switch,), ("cuda",), search=_cudnn(build, version)),
             "distributed": FeatureSpec((Switch("USE_DISTRIBUTED", build.system != "macos"),)),
             "nccl": _nccl(build, version),
+            "cusparselt": _found_by_module(build, "CUSPARSELT", "forced-off"),
+            "cudss": _found_by_module(build, "CUDSS", "silent"),
         },
         ToolkitSearch(
             "forced-off",

@@ -59,7 +59,8 @@ def _library(case: Case, feature: str, cuda: str | None, versions: Versions) -> 
     row = CATALOG[feature]
     for_cuda = f" for CUDA {major}" if major else ""
     if version_key(versions.below) == (8,):
-        return f"install {row.label} 7, for example with `conda create -p ~/{feature}-7 -c conda-forge --no-deps {feature}=7.6`"
+        line = f"conda create -p ~/{feature}-7 -c conda-forge --no-deps {feature}=7.6"
+        return f"install {row.label} 7, for example with `{line}`"
     conda = f"{row.conda}" + (f" cuda-version={cuda}" if cuda else "")
     pip, apt = (
         name.format(major=major, minor=0) if name and major and major >= 11 else None for name in (row.pip, row.apt)

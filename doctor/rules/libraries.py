@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 from doctor.cmake.generated import listfiles_read
 from doctor.facts.case import Case
+from doctor.facts.guessed_state import search_results
+from doctor.facts.installs import named_toolkit
 from doctor.facts.intent.hints import hint_entries
 from doctor.facts.searches import closed_switches, result_entries, uses_bundled
 from doctor.model import ids
-from doctor.model.features import LABELS
+from doctor.model.features import LABELS, ON_DEMAND
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
-from doctor.plan.library import LibraryChoice, unknown_library
+from doctor.plan.library import ANY_SEARCH, LibraryChoice, best_installed, unknown_library
 from doctor.plan.library_edits import library_edits
 from doctor.plan.library_faults import has_link_name
 from doctor.plan.planning import Plan
@@ -162,3 +164,28 @@ def bundled_despite_hint(case: Case, plan: Plan) -> Iterator[Problem]:
             title = f"{hints[0]} has no effect: {case.profile.name} builds its bundled {LABELS[feature]}"
             help_text = f"to use yours, run `cmake-doctor --want {switch}`"
             yield Problem(ids.NO_EFFECT, title, (case.cache.cite(switch),), feature, "warning", help=help_text)
+
+
+def installs_without_profile(case: Case, plan: Plan) -> Iterator[Problem]:
+    """Which install would do is known for any project. Which entries would bind it is for `fix` to find."""
+    if case.profile.known or not case.build.local:
+        return
+    for feature in case.wishes.features:
+        failed = [entry.name for entry in search_results(case, feature) if case.cache.not_found(entry.name)]
+        if feature not in ON_DEMAND or plan.states[feature] != "off" or not failed:
+            continue
+        toolkit = plan.cuda or named_toolkit(case)
+        best, others = best_installed(case, feature, ANY_SEARCH, toolkit)
+        choice = LibraryChoice(ANY_SEARCH, "missing", None, None, best, tuple(others))
+        problem = Problem(
+            ids.LIBRARY_NOT_FOUND,
+            f"{LABELS[feature]} was not found",
+            (case.cache.cite_failed(failed),),
+            feature,
+            notes=tuple(_chosen_notes(case, choice)),
+            folded=True,
+        )
+        if best is None:
+            install = advice.install_library(case, feature, toolkit and toolkit.version, ANY_SEARCH.versions)
+            problem = problem._replace(notes=(*problem.notes, advice.where_looked(case), install))
+        yield problem

@@ -100,9 +100,7 @@ def _libraries(case: Case, plan: Plan) -> Iterator[Problem]:
         module, used = _loaded(case, feature), choice.chosen
         if not (module and used and choice.status == "found" and choice.found_unaided):
             continue
-        offered = next(
-            (one for one in case.machine.libraries if one.component == feature and one.module == module.name), None
-        )
+        offered = next((one for one in case.machine.installs_of(feature) if one.module == module.name), None)
         if offered and offered.version != used.version and not unfit_library(case, choice.search, offered, plan.cuda):
             problem = _ignored(module, advice.named(used), "CMake keeps the library that it found first")
             yield problem._replace(

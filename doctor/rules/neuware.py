@@ -16,7 +16,7 @@ def neuware(case: Case, plan: Plan) -> Iterator[Problem]:
     if not home or "mlu" not in plan.wanted or not case.build.local:
         return
     needed = ("cnrt", "cnnl", *(["cncl"] if "cncl" in plan.wanted else []))
-    installs = [one for one in case.machine.libraries if one.component == "neuware"]
+    installs = case.machine.installs_of("neuware")
     rooted = sysroot(case.env) + home
     used = next((one for one in installs if same_place(one.prefix, rooted)), None)
     lacking = [name.upper() for name in needed if used is None or name not in used.parts]

@@ -41,6 +41,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     nvcc_flags.architectures_in_flags,
     architectures.architectures,
     libraries.libraries,
+    libraries.installs_without_profile,
     header_path.header_path,
     libraries.bundled_despite_hint,
     neuware.neuware,

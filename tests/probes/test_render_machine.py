@@ -3,13 +3,19 @@ import json
 from doctor.render.machine import machine_json, machine_lines
 from probes.model import Compiler, Driver, Gpu, Library, Machine, Toolkit
 
-MACHINE = Machine(
-    toolkits=(Toolkit("/h/cuda", "12.4", "$PATH", nvcc="/h/cuda/bin/nvcc", missing=("cublas", "cuda")),),
-    libraries=(Library("nccl", "/h2", "--search", header_version="2.14.3", library_version="2.26.5", cuda="12.8"),),
-    driver=Driver("550.54.14", "nvidia-smi"),
-    gpus=(Gpu("Tesla T4", 75),),
-    searched=tuple(f"/h/place-{index}" for index in range(20)),
-)
+
+class Workstation(Machine):
+    toolkits = (Toolkit("/h/cuda", "12.4", "$PATH", nvcc="/h/cuda/bin/nvcc", missing=("cublas", "cuda")),)
+    driver = Driver("550.54.14", "nvidia-smi")
+    gpus = (Gpu("Tesla T4", 75),)
+    searched = tuple(f"/h/place-{index}" for index in range(20))
+
+    def installs_of(self, component):
+        nccl = Library("nccl", "/h2", "--search", header_version="2.14.3", library_version="2.26.5", cuda="12.8")
+        return (nccl,) if component == "nccl" else ()
+
+
+MACHINE = Workstation()
 COMPILERS = (Compiler("gcc", "12", "/usr/bin/gcc", None),)
 
 

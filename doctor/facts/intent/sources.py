@@ -12,8 +12,9 @@ from doctor.facts.intent.model import Ask
 from doctor.facts.intent.typos import own_flag
 from doctor.facts.searches import is_enabling, is_left_off
 from doctor.model.errors import DoctorError
-from doctor.model.features import LABELS
+from doctor.model.features import LABELS, ON_DEMAND
 from doctor.model.report import Evidence
+from doctor.projects.other import guessed_library
 from doctor.projects.profile import Profile
 from doctor.reading import read_settings
 
@@ -34,6 +35,8 @@ def from_command_line(text: str, build: Build, profile: Profile) -> Ask:
     is_real = profile.switch(name) or name in profile.options or (entry and not (entry.undeclared and profile.known))
     if not is_real:
         name, value = own_flag(profile, name, value) or (name.lower() if name.lower() in LABELS else name, value)
+        if name in ON_DEMAND and name not in profile.features:
+            name = next((switch.name for switch in guessed_library(build, name).switches), name)
     return Ask("want", name, value)
 
 
