@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from doctor.cmake.cache import is_boolean
+from doctor.model.features import ALWAYS_REPORTED
 
 _USER, _SECRET = "<user>", "<secret>"
 
@@ -25,7 +26,8 @@ _USER_PLACES = (
 )
 _NOBODY_IN_PARTICULAR = re.compile(
     r"root|admin|users?|home|nvidia|jetson|ubuntu|debian|centos|docker|runner|jenkins|ci|dev|test|build(?:er|s)?|work"
-    r"|src|tmp|data|sdk|opt|lib|bin|local|include|cuda.*|cudnn.*|nccl.*|gpu|cmake|conda|python|caffe|paddle|(?:py)?torch",
+    r"|src|tmp|data|sdk|opt|lib|bin|local|include|gpu|cmake|conda|python|caffe|paddle|(?:py)?torch"
+    + "".join(f"|{name}.*" for name in ALWAYS_REPORTED),
     re.IGNORECASE,
 )
 """Accounts that are named like ordinary directories: outside a home, the word is not the user."""
