@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from doctor.request import Request
+from doctor.model.features import ALWAYS_REPORTED
+from doctor.model.request import Request
 
 
 class ShellName(str, Enum):
@@ -23,13 +24,16 @@ BuildPath = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Markdown = Annotated[bool, typer.Option("--markdown", help="Print a report for a bug tracker, with your name masked.")]
+Markdown = Annotated[
+    bool, typer.Option("--markdown", help="Print a report for a bug tracker, without name or secrets.")
+]
 Want = Annotated[
     list[str] | None,
     typer.Option(
         "--want",
         metavar="NAME",
-        help="What must be on: cuda, cudnn, nccl, distributed, mlu, a flag, or FLAG=VALUE. Repeatable.",
+        help=f"What must be on: {', '.join(ALWAYS_REPORTED)}, distributed, mlu, a library that `probe --all` lists, "
+        "a flag, or FLAG=VALUE. Repeatable.",
     ),
 ]
 Gpu = Annotated[

@@ -5,7 +5,7 @@ from doctor.logs.profile_remedies import Remedy
 from doctor.logs.ranking import Cause
 from doctor.logs.remedies import remedy_for
 from doctor.logs.signature import Advice, Kind
-from doctor.report import Evidence, Finding
+from doctor.model.report import Evidence, Finding
 
 _MOST_FOLDED = 3
 _PLACEHOLDERS = {"sm": "<SM>", "capability": "<CAPABILITY>", "compiler": "<COMPILER>"}

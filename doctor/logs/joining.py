@@ -1,18 +1,18 @@
 """Joins what a log shows with the diagnosis of its build, so that the answer ends in the exact command."""
 
 from doctor.cmake.locate import locate
-from doctor.command import make_fix
-from doctor.diagnosis import diagnose
-from doctor.errors import DoctorError
-from doctor.features import LABELS
+from doctor.diagnosis.examine import diagnose
+from doctor.fix.command import make_fix
 from doctor.logs.context import Context
 from doctor.logs.explanation import Explanation
 from doctor.logs.profiles import may_be_from
 from doctor.logs.ranking import Cause
 from doctor.logs.signature import Kind
+from doctor.model.errors import DoctorError
+from doctor.model.features import LABELS
+from doctor.model.report import Edit, Report
+from doctor.model.request import Request
 from doctor.projects.registry import profile_for
-from doctor.report import Edit, Report
-from doctor.request import Request
 
 
 def with_profile_of(request: Request, root: Cause, context: Context) -> Context:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from doctor.features import LABELS
+from doctor.model.features import LABELS
 from doctor.projects.architectures import Architectures, ArchitectureSetting, dotted
 from doctor.projects.profile import LibrarySearch, Profile, Switch
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
+from doctor.fix.shell import command_lines
+from doctor.model import ids
+from doctor.model.report import Fix, Report, Shell
 from doctor.render.json import Json, report_json
 from doctor.render.lines import Line, hanging, shorten_home, visible
 from doctor.render.text import Layout, finding_lines, fix_lines, heading, report_lines
 from doctor.replay.apply import Applied
 from doctor.replay.chain import Answer, Chain
 from doctor.replay.slicing.cause import Cause
-from doctor.report import Fix, Report, Shell
-from doctor.shell import command_lines
 
 _MOST_CHANGES = 20
 
@@ -60,7 +61,8 @@ def answer_json(answer: Answer) -> Json:
 def reasons_lines(report: Report, chains: Sequence[Chain], layout: Layout) -> list[Line]:
     """Why `fix` has no command: the errors, and how far replay got."""
     replayed = [chain.finding for chain in chains]
-    own = [Chain(finding) for finding in report.findings if finding.severity == "error" and finding not in replayed]
+    telling = (one for one in report.findings if one.severity == "error" or one.id == ids.SOURCE_UNWRITABLE)
+    own = [Chain(finding) for finding in telling if finding not in replayed]
     return [line for chain in (*own, *chains) for line in (*chain_lines(chain, layout, report.shell), [])]
 
 

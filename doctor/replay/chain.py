@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from doctor import shell
-from doctor.command import arguments
+from doctor.fix import shell
+from doctor.fix.command import arguments
+from doctor.model import ids
+from doctor.model.finding_type import FindingType
+from doctor.model.report import Edit, Evidence, Finding, Report, Severity
 from doctor.replay.slicing.cause import Cause, for_reading, walk
-from doctor.report import Edit, Evidence, Finding, Report, Severity
 
 OPEN_END = "the trail ends before a root cause, so this chain is incomplete"
 
@@ -32,6 +34,11 @@ def given(edits: Sequence[Edit]) -> str:
     return " ".join((*variables, shell.join(arguments(edits)))).strip()
 
 
+def limited(what: str, limit: str, causes: Iterable[Cause] = ()) -> Chain:
+    """The causes show how far it got."""
+    return chain(ids.SANDBOX_LIMIT, "warning", f"{what} could not be tried in full: {limit}", causes)
+
+
 def _abridged(cause: Cause, said: set[Cause]) -> Cause:
     if cause in said:
         return cause._replace(text=f"{cause.text}, as above", causes=())
@@ -39,7 +46,7 @@ def _abridged(cause: Cause, said: set[Cause]) -> Cause:
 
 
 def chain(
-    finding_id: str, severity: Severity, title: str, causes: Iterable[Cause], above: Iterable[Chain] = ()
+    finding_id: FindingType, severity: Severity, title: str, causes: Iterable[Cause], above: Iterable[Chain] = ()
 ) -> Chain:
     """What the chains `above` have said already is not said again."""
     said = {node for earlier in above for cause in earlier.causes for node in walk(cause) if node.causes}

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 
-from doctor.case import Case
-from doctor.command import on_path, wheel_cmake
-from doctor.plan.target import Target
-from doctor.report import Edit, Evidence
+from doctor.facts.case import Case
+from doctor.fix.command import on_path, wheel_cmake
+from doctor.model import ids
+from doctor.model.report import Edit, Evidence
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 from probes.versions import version_key
 
@@ -48,17 +49,17 @@ def _replace_cmake(case: Case, problem: Problem, fits: Callable[[tuple[int, ...]
     return problem._replace(blocked=True, help=f"get another CMake, for example with {how}, and run that on this build")
 
 
-def cmake_version(case: Case, target: Target) -> Iterator[Problem]:
+def cmake_version(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "generated" or (case.outcome == "unknown" and case.generated):
         return
     version, required, name = _version_in_use(case), _required(case), case.profile.name
     key, limit = version_key(version), case.profile.cmake_below
     floor = version_key(required[0]) if required else ()
     first_run = case.outcome == "never-run"
-    stopped = Problem("cmake-too-new", f"CMake {version} refuses {name}", folded=first_run, stops_configure=True)
+    stopped = Problem(ids.CMAKE_TOO_NEW, f"CMake {version} refuses {name}", folded=first_run, stops_configure=True)
     if key and key < floor[: len(key)] and required and case.build.has_source:
         problem = stopped._replace(
-            id="cmake-too-old", title=f"CMake {version} is too old for {name}", because=required[2:]
+            id=ids.CMAKE_TOO_OLD, title=f"CMake {version} is too old for {name}", because=required[2:]
         )
         ceiling = version_key(limit.below) or (99,)
         yield _replace_cmake(case, problem, lambda one: floor <= one < ceiling, f">={required[0]},<{limit.below or 4}")

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 
-from doctor.case import Case
 from doctor.cmake.cache import same_value
 from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.toolchain import Assignment, compiled_for
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.model import ids
+from doctor.model.report import Edit, Evidence
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
-from doctor.report import Edit, Evidence
 from doctor.rules.problem import Problem
 
 _HOST_COMPILER = "CMAKE_CUDA_HOST_COMPILER"
@@ -19,10 +20,10 @@ def _toolchain(case: Case) -> Mapping[str, Assignment]:
     return case.platform.assignments if case.platform else {}
 
 
-def nvcc_for_host(case: Case, target: Target) -> Iterator[Problem]:
+def nvcc_for_host(case: Case, plan: Plan) -> Iterator[Problem]:
     """CMake does not hand the cross compiler to nvcc, which then calls this machine's gcc."""
     cxx = detected_compiler(case.build, "CXX")
-    if not (case.cross_compiling and case.profile.toolkit.language and target.cuda and target.toolkit and cxx):
+    if not (case.cross_compiling and case.profile.toolkit.language and plan.cuda and plan.toolkit and cxx):
         return
     made_for = compiled_for(case.build, "CUDA")
     told = case.cache.found(_HOST_COMPILER) or case.env.get("CUDAHOSTCXX") or _HOST_COMPILER in _toolchain(case)
@@ -31,13 +32,13 @@ def nvcc_for_host(case: Case, target: Target) -> Iterator[Problem]:
         return
     because = Evidence(f"nvcc calls this machine's gcc unless {_HOST_COMPILER} names the cross compiler")
     yield Problem(
-        "wrong-cpu",
+        ids.WRONG_CPU,
         f"nvcc compiles for {made_for or case.machine.cpu}, and this build is for {case.cpu}",
         (because,),
         "cuda",
         notes=(("Make keeps the objects that it has: rebuild with --clean-first",) if made_for else ()),
         edits=(REDETECT_COMPILERS, Edit(_HOST_COMPILER, cxx.path)),
-        folded=target.toolkit.replaces or not made_for,
+        folded=plan.toolkit.replaces or not made_for,
     )
 
 
@@ -51,4 +52,4 @@ def overruled_by_toolchain(case: Case, problems: Sequence[Problem]) -> Iterator[
         because = Evidence(f"{os.path.basename(fixed.file)}:{fixed.line} sets it on every run", fixed.file, fixed.line)
         title = f"the toolchain file sets {name}, so no command can"
         help_text = f"change it there to {value}, and ask again"
-        yield Problem("toolchain-overrules", title, (because,), help=help_text, blocked=True)
+        yield Problem(ids.TOOLCHAIN_OVERRULES, title, (because,), help=help_text, blocked=True)

@@ -3,20 +3,29 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.build import is_build_tree
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.model import ids
+from doctor.model.report import Evidence
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 _DAMAGE = {
     "merge-markers": ("the cache has merge conflict markers", "where an entry is repeated, its last value was taken"),
     "truncated": ("the cache is truncated", "what lies in the missing part is unknown"),
+    "unfinished": (
+        "the cache seems truncated",
+        "its internal entries stop early, without the empty line that CMake writes last",
+    ),
+    "garbled": (
+        "the cache has wrapped, changed or foreign lines",
+        "they were left out, with any entry that they may continue",
+    ),
     "listing": ("this is the output of `cmake -L`, not a whole cache", "it lacks the internal and undeclared entries"),
 }
 
 
-def damaged_cache(case: Case, target: Target) -> Iterator[Problem]:
+def damaged_cache(case: Case, plan: Plan) -> Iterator[Problem]:
     cache = case.cache
     if not cache.damage:
         return
@@ -28,7 +37,7 @@ def damaged_cache(case: Case, target: Target) -> Iterator[Problem]:
     )
     refused = case.build.local and cache.damage == "merge-markers"
     yield Problem(
-        "cache-damaged",
+        ids.CACHE_DAMAGED,
         title,
         because,
         severity="error" if refused else "warning",
@@ -38,21 +47,21 @@ def damaged_cache(case: Case, target: Target) -> Iterator[Problem]:
     )
 
 
-def not_configured(case: Case, target: Target) -> Iterator[Problem]:
+def not_configured(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "never-run":
         because = Evidence(f"no build directory of {case.build.source_dir} is in it or beside it")
-        yield Problem("not-configured", f"{case.profile.name} has not been configured yet", (because,))
+        yield Problem(ids.NOT_CONFIGURED, f"{case.profile.name} has not been configured yet", (because,))
 
 
-def source_gone(case: Case, target: Target) -> Iterator[Problem]:
+def source_gone(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.build.local and case.cache.whole and not case.build.has_source:
         title = f"the source directory {case.build.source_dir} is gone"
         yield Problem(
-            "source-missing", title, severity="warning", help="CMake cannot configure this build again", blocked=True
+            ids.SOURCE_MISSING, title, severity="warning", help="CMake cannot configure this build again", blocked=True
         )
 
 
-def moved_build(case: Case, target: Target) -> Iterator[Problem]:
+def moved_build(case: Case, plan: Plan) -> Iterator[Problem]:
     """From another machine it is what one expects; beside its own sources, it is a directory that cannot be used."""
     build = case.build
     if (
@@ -65,19 +74,23 @@ def moved_build(case: Case, target: Target) -> Iterator[Problem]:
         )
         help_text = "use that directory, moving this one back if need be; or configure a new one with the same options"
         title = f"{build.directory} is a moved or copied build, which CMake will not configure"
-        yield Problem("build-moved", title, (because,), severity="warning", help=help_text, blocked=True)
+        yield Problem(ids.BUILD_MOVED, title, (because,), severity="warning", help=help_text, blocked=True)
 
 
-def edited_cache(case: Case, target: Target) -> Iterator[Problem]:
+def edited_cache(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.outcome == "edited":
         because = Evidence("CMakeCache.txt is newer than the generated files")
         help_text = "the next build configures again by itself"
         yield Problem(
-            "build-stale", "the cache was changed after the last configure", (because,), severity="note", help=help_text
+            ids.BUILD_STALE,
+            "the cache was changed after the last configure",
+            (because,),
+            severity="note",
+            help=help_text,
         )
 
 
-def other_builds(case: Case, target: Target) -> Iterator[Problem]:
+def other_builds(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.other_builds:
         title = "this is the latest of several builds of the source tree"
-        yield Problem("other-builds", title, severity="note", help=f"the others are {', '.join(case.other_builds)}")
+        yield Problem(ids.OTHER_BUILDS, title, severity="note", help=f"the others are {', '.join(case.other_builds)}")

@@ -1,23 +1,27 @@
-"""cuDNN and NCCL: not found, found stale, or of a kind that will not work."""
+"""Libraries: not found, found stale, or of a kind that will not work."""
 
 import os
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.generated import listfiles_read
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.facts.guessed_state import search_results
+from doctor.facts.installs import named_toolkit
+from doctor.facts.intent.hints import hint_entries
+from doctor.facts.searches import closed_switches, result_entries, uses_bundled
+from doctor.model import ids
+from doctor.model.features import LABELS, ON_DEMAND
+from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
-from doctor.plan.library import LibraryChoice, unknown_library
+from doctor.plan.library import ANY_SEARCH, LibraryChoice, best_installed, unknown_library
 from doctor.plan.library_edits import library_edits
 from doctor.plan.library_faults import has_link_name
-from doctor.plan.target import Target
+from doctor.plan.planning import Plan
 from doctor.reading import read_optional
-from doctor.report import Edit, Evidence
 from doctor.rules import advice
-from doctor.rules.problem import THEN_CONFIGURE, Problem
-from doctor.searches import closed_switches, result_entries, uses_bundled
-from doctor.wishes.hints import hint_entries
+from doctor.rules.problem import THEN, Problem
+from probes.catalog import CATALOG
 
 
 def _hints_in_vain(case: Case, feature: str, choice: LibraryChoice) -> Iterator[Evidence]:
@@ -42,19 +46,23 @@ def _not_found(case: Case, feature: str, choice: LibraryChoice) -> Problem:
                 else f"{project} must be told where {label} is"
             )
         return Problem(
-            "library-not-found", title, because, feature, notes=tuple(one.text for one in because), folded=True
+            ids.LIBRARY_NOT_FOUND, title, because, feature, notes=tuple(one.text for one in because), folded=True
         )
     failed = [name for name in result_entries(search) if case.cache.not_found(name)]
     remark = search.remark and (search.when_missing == "fatal" or any(map(case.cache.found, search.other_hints)))
     because = (case.cache.cite_failed(failed), *because, *([Evidence(search.remark)] if remark else []))
     return Problem(
-        "library-not-found", f"{label} was not found", because, feature, stops_configure=search.when_missing == "fatal"
+        ids.LIBRARY_NOT_FOUND,
+        f"{label} was not found",
+        because,
+        feature,
+        stops_configure=search.when_missing == "fatal",
     )
 
 
-def _describe(case: Case, target: Target, feature: str, choice: LibraryChoice) -> Problem:
+def _describe(case: Case, plan: Plan, feature: str, choice: LibraryChoice) -> Problem:
     search = choice.search
-    if uses_bundled(case.cache, search, target.overrides) and search.bundled:
+    if uses_bundled(case.cache, search, plan.overrides) and search.bundled:
         switch = search.bundled.system_switch.name
         because = (
             Evidence(
@@ -66,7 +74,7 @@ def _describe(case: Case, target: Target, feature: str, choice: LibraryChoice) -
         revealed = bool(closed_switches(case.cache, case.profile, feature)) or case.outcome != "failed"
         title = f"the sources of the bundled {LABELS[feature]} are missing"
         return Problem(
-            "bundled-missing",
+            ids.BUNDLED_MISSING,
             title,
             because,
             feature,
@@ -78,11 +86,9 @@ def _describe(case: Case, target: Target, feature: str, choice: LibraryChoice) -
     if choice.fault is None or choice.current is None:
         return _not_found(case, feature, choice)
     fault = choice.fault
-    subject = (
-        LABELS[feature] if fault.id in ("path-missing", "header-library-mismatch") else advice.named(choice.current)
-    )
+    subject = LABELS[feature] if fault.id.about_entries else advice.named(choice.current)
     revealed = bool(closed_switches(case.cache, case.profile, feature)) or (
-        fault.id == "cuda-mismatch" and target.toolkit is not None and target.toolkit.replaces
+        fault.id == ids.CUDA_MISMATCH and plan.toolkit is not None and plan.toolkit.replaces
     )
     return Problem(
         fault.id,
@@ -100,7 +106,8 @@ def _chosen_notes(case: Case, choice: LibraryChoice) -> Iterator[str]:
         yield f"the one to use is {advice.named(chosen)}" + (f" (CUDA {chosen.cuda})" if chosen.cuda else "")
     if chosen and choice.search.library and "-packages/" in chosen.prefix and not has_link_name(chosen):
         file = os.path.basename(chosen.library or "")
-        yield f"a pip wheel has {file} but no lib{chosen.component}.so, so no search finds it: the file must be named"
+        stem = CATALOG[chosen.component].stem
+        yield f"a pip wheel has {file} but no lib{stem}.so, so no search finds it: the file must be named"
     yield from advice.passed_over(choice.passed_over)
 
 
@@ -111,12 +118,12 @@ def _discards(case: Case, entry: str | None) -> bool:
     return not files or any(pattern.search(read_optional(path)) for path in files)
 
 
-def _cure(case: Case, target: Target, feature: str, choice: LibraryChoice, problem: Problem) -> Problem:
+def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: Problem) -> Problem:
     search, switches = choice.search, case.profile.features[feature].switches
     off = Edit(switches[0].name, switches[0].text(enabled=False)) if switches and case.profile.known else None
     notes = (*problem.notes, *_chosen_notes(case, choice))
-    install = advice.install_library(case, feature, target.cuda and target.cuda.version, search.versions)
-    if feature in target.given_up and off:
+    install = advice.install_library(case, feature, plan.cuda and plan.cuda.version, search.versions)
+    if feature in plan.given_up and off:
         note = f"{LABELS[feature]} is only on by default, so the command turns it off; to have it, {install}"
         return problem._replace(notes=(*notes, note), edits=(off,))
     if choice.chosen is None:
@@ -125,7 +132,7 @@ def _cure(case: Case, target: Target, feature: str, choice: LibraryChoice, probl
             *([f"{off and off.argument} builds without it"] if off and problem.stops_configure else []),
         )
         edits = (*problem.edits, *library_edits(case, search, unknown_library(case, feature)))
-        return problem._replace(notes=notes, help=install + THEN_CONFIGURE, edits=edits, blocked=True)
+        return problem._replace(notes=notes, help=install, lead_in=THEN, edits=edits, blocked=True)
     if not case.build.local and "<" in choice.chosen.prefix:
         notes += (f"{choice.chosen.prefix} holds its include/ and lib/; if there is none, {install}",)
     edits = (*problem.edits, *([] if choice.found_unaided else library_edits(case, search, choice.chosen)))
@@ -134,26 +141,51 @@ def _cure(case: Case, target: Target, feature: str, choice: LibraryChoice, probl
     return problem._replace(notes=notes, edits=edits)
 
 
-def libraries(case: Case, target: Target) -> Iterator[Problem]:
-    for feature, choice in target.libraries.items():
-        bundled = uses_bundled(case.cache, choice.search, target.overrides)
+def libraries(case: Case, plan: Plan) -> Iterator[Problem]:
+    for feature, choice in plan.libraries.items():
+        bundled = uses_bundled(case.cache, choice.search, plan.overrides)
         if bundled or not choice.found_unaided:
-            yield _cure(case, target, feature, choice, _describe(case, target, feature, choice))
-        if choice.chosen and choice.compromise and feature not in target.given_up:
+            yield _cure(case, plan, feature, choice, _describe(case, plan, feature, choice))
+        if choice.chosen and choice.compromise and feature not in plan.given_up:
             title = f"{advice.named(choice.chosen)} {choice.compromise.text}"
             notes = ("it needs nothing that is missing, and no install fits better",) if case.build.local else ()
             help_text = "test it on a GPU before you rely on it"
             yield Problem(choice.compromise.id, title, (), feature, "warning", notes, help_text)
 
 
-def bundled_despite_hint(case: Case, target: Target) -> Iterator[Problem]:
+def bundled_despite_hint(case: Case, plan: Plan) -> Iterator[Problem]:
     for feature, spec in case.profile.features.items():
         search = spec.search
-        if not search or not search.bundled or feature in target.libraries or target.states[feature] == "off":
+        if not search or not search.bundled or feature in plan.libraries or plan.states[feature] == "off":
             continue
         hints = [entry.name for entry in hint_entries(case.cache, case.profile, feature) if entry.undeclared]
-        if hints and uses_bundled(case.cache, search, target.overrides):
+        if hints and uses_bundled(case.cache, search, plan.overrides):
             switch = search.bundled.system_switch.name
             title = f"{hints[0]} has no effect: {case.profile.name} builds its bundled {LABELS[feature]}"
             help_text = f"to use yours, run `cmake-doctor --want {switch}`"
-            yield Problem("no-effect", title, (case.cache.cite(switch),), feature, "warning", help=help_text)
+            yield Problem(ids.NO_EFFECT, title, (case.cache.cite(switch),), feature, "warning", help=help_text)
+
+
+def installs_without_profile(case: Case, plan: Plan) -> Iterator[Problem]:
+    """Which install would do is known for any project. Which entries would bind it is for `fix` to find."""
+    if case.profile.known or not case.build.local:
+        return
+    for feature in case.wishes.features:
+        failed = [entry.name for entry in search_results(case, feature) if case.cache.not_found(entry.name)]
+        if feature not in ON_DEMAND or plan.states[feature] != "off" or not failed:
+            continue
+        toolkit = plan.cuda or named_toolkit(case)
+        best, others = best_installed(case, feature, ANY_SEARCH, toolkit)
+        choice = LibraryChoice(ANY_SEARCH, "missing", None, None, best, tuple(others))
+        problem = Problem(
+            ids.LIBRARY_NOT_FOUND,
+            f"{LABELS[feature]} was not found",
+            (case.cache.cite_failed(failed),),
+            feature,
+            notes=tuple(_chosen_notes(case, choice)),
+            folded=True,
+        )
+        if best is None:
+            install = advice.install_library(case, feature, toolkit and toolkit.version, ANY_SEARCH.versions)
+            problem = problem._replace(notes=(*problem.notes, advice.where_looked(case), install))
+        yield problem

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.installs import same_place
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.facts.installs import same_place
+from doctor.model import ids
+from doctor.model.report import Evidence
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 from probes.files import sysroot
 
 
-def neuware(case: Case, target: Target) -> Iterator[Problem]:
+def neuware(case: Case, plan: Plan) -> Iterator[Problem]:
     home = case.profile.neuware_home
-    if not home or "mlu" not in target.wanted or not case.build.local:
+    if not home or "mlu" not in plan.wanted or not case.build.local:
         return
-    needed = ("cnrt", "cnnl", *(["cncl"] if "cncl" in target.wanted else []))
-    installs = [one for one in case.machine.libraries if one.component == "neuware"]
+    needed = ("cnrt", "cnnl", *(["cncl"] if "cncl" in plan.wanted else []))
+    installs = case.machine.installs_of("neuware")
     rooted = sysroot(case.env) + home
     used = next((one for one in installs if same_place(one.prefix, rooted)), None)
     lacking = [name.upper() for name in needed if used is None or name not in used.parts]
@@ -29,4 +30,4 @@ def neuware(case: Case, target: Target) -> Iterator[Problem]:
         else f"install {', '.join(lacking)} from Cambricon there"
     )
     title = f"{home} lacks {', '.join(lacking)}" if used else f"Neuware is not in {home}"
-    yield Problem("neuware-missing", title, (because,), "mlu", help=help_text, blocked=True)
+    yield Problem(ids.NEUWARE_MISSING, title, (because,), "mlu", help=help_text, blocked=True)

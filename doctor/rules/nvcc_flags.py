@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
+from doctor.facts.case import Case
+from doctor.facts.searches import NVCC_FLAG_ENTRIES
+from doctor.model import ids
+from doctor.model.report import Edit
 from doctor.plan.architectures import ARCHITECTURE_OPTION, mentioned
-from doctor.plan.target import Target
-from doctor.report import Edit
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
-from doctor.searches import NVCC_FLAG_ENTRIES
 from probes import releases
 
 
-def architectures_in_flags(case: Case, target: Target) -> Iterator[Problem]:
-    version = target.cuda and target.cuda.version
+def architectures_in_flags(case: Case, plan: Plan) -> Iterator[Problem]:
+    version = plan.cuda and plan.cuda.version
     if not version or not releases.is_known(version):
         return
     supported = set(releases.architectures(version))
@@ -24,7 +25,7 @@ def architectures_in_flags(case: Case, target: Target) -> Iterator[Problem]:
                 ARCHITECTURE_OPTION, lambda option: option[0] if mentioned(option[0]) <= supported else "", flags
             )
             yield Problem(
-                "architecture-unsupported",
+                ids.ARCHITECTURE_UNSUPPORTED,
                 f"nvcc {version} rejects {' '.join(f'sm_{number}' for number in rejected)} in {entry}",
                 (case.cache.cite(entry),),
                 "cuda",

@@ -2,33 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 
-from doctor.case import Case
 from doctor.cmake.cache import is_boolean, same_value
-from doctor.command import placeholder
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.facts.searches import COMPILER, FIND_TOOLKIT_RESULTS, closed_switches, last_toolkit_status
+from doctor.fix.command import placeholder
+from doctor.model import ids
+from doctor.model.features import LABELS
+from doctor.model.report import Edit
 from doctor.plan.library import best_installed, unknown_library
-from doctor.plan.target import Target
-from doctor.plan.toolkit import unknown_toolkit
+from doctor.plan.planning import Plan
+from doctor.plan.toolkit import unknown_toolkit, usable_toolkits
 from doctor.plan.toolkit_edits import toolkit_edits
-from doctor.plan.toolkit_faults import unfit
 from doctor.projects.architectures import Architectures
 from doctor.projects.profile import LibrarySearch
-from doctor.report import Edit
 from doctor.rules import advice
 from doctor.rules.problem import Problem
-from doctor.searches import COMPILER, FIND_TOOLKIT_RESULTS, closed_switches, last_toolkit_status
 from probes.model import Toolkit
-from probes.versions import version_key
 
 _UNTRIED = "CMake cannot run here again, so this was not tried: it uses the names that most projects read"
 
 
 def _toolkit(case: Case) -> Toolkit | None:
-    """What the project links is not known, so a toolkit with cuBLAS goes before one without."""
-    if not case.build.local:
-        return unknown_toolkit(case)
-    usable = (one for one in case.machine.toolkits if not unfit(case, one) and one.packaging != "wheel")
-    return max(usable, key=lambda one: ("cublas" in one.libraries, one.named, version_key(one.version)), default=None)
+    """A wheel's toolkit may be one that pip is about to remove."""
+    usable = [one for one in usable_toolkits(case) if one.packaging != "wheel"]
+    whole = (one for one in usable if "cublas" in one.libraries)
+    return next(whole, next(iter(usable), None)) if case.build.local else unknown_toolkit(case)
 
 
 def _name_toolkit(case: Case, toolkit: Toolkit) -> list[Edit]:
@@ -37,14 +35,14 @@ def _name_toolkit(case: Case, toolkit: Toolkit) -> list[Edit]:
     return edits + (case.profile.architectures.write(Architectures(case.gpus, case.gpus[-1:])) if case.gpus else [])
 
 
-def _turn_on(case: Case, target: Target, feature: str, problem: Problem) -> Problem:
+def _turn_on(case: Case, plan: Plan, feature: str, problem: Problem) -> Problem:
     cache, profile = case.cache, case.profile
-    needed = [name for name in dict.fromkeys(("cuda", feature)) if target.states[name] != "on"]
+    needed = [name for name in dict.fromkeys(("cuda", feature)) if plan.states[name] != "on"]
     switches = [switch for name in needed for switch in profile.features[name].switches]
     if not any(cache.declares(switch.name) for switch in profile.features[feature].switches):
         return problem
     edits = [Edit(switch.name, switch.text()) for switch in switches]
-    toolkit, notes = target.cuda, [_UNTRIED]
+    toolkit, notes = plan.cuda, [_UNTRIED]
     is_closed = any(closed_switches(cache, profile, name) for name in needed)
     lacks_toolkit = "cuda" in needed and last_toolkit_status(cache, profile.toolkit) != "found"
     if lacks_toolkit:
@@ -75,12 +73,7 @@ def _set_flag(case: Case, problem: Problem) -> Problem:
     """Only an option that the project declares, since nothing could show that it reads another."""
     for ask in case.wishes.flags:
         entry = case.cache.get(ask.name)
-        if (
-            problem.title.startswith(f"{ask.name} ")
-            and entry
-            and not entry.undeclared
-            and not same_value(entry.value, ask.value)
-        ):
+        if problem.flag == ask.name and entry and not entry.undeclared and not same_value(entry.value, ask.value):
             edits = ask.edits
             untried = (
                 ("CMake cannot run here again, so what else it needs is not known",) if is_boolean(ask.value) else ()
@@ -97,13 +90,13 @@ def _failed_on_toolkit(case: Case) -> Problem | None:
     failed = [name for name in (COMPILER, *FIND_TOOLKIT_RESULTS, "CUDA_cublas_LIBRARY") if cache.not_found(name)]
     if not failed or not (profile.features["cuda"].switches or COMPILER in failed):
         return None
-    problem = Problem("toolkit-not-found", "the CUDA toolkit was not found", (cache.cite(failed[0]),), "cuda")
+    problem = Problem(ids.TOOLKIT_NOT_FOUND, "the CUDA toolkit was not found", (cache.cite(failed[0]),), "cuda")
     if failed == ["CUDA_cublas_LIBRARY"]:
         title = "the configure failed, probably because the CUDA toolkit lacks cuBLAS"
-        problem = problem._replace(id="toolkit-incomplete", title=title)
+        problem = problem._replace(id=ids.TOOLKIT_INCOMPLETE, title=title)
     toolkit = _toolkit(case)
     if toolkit is None or (
-        case.build.local and problem.id == "toolkit-incomplete" and "cublas" not in toolkit.libraries
+        case.build.local and problem.id == ids.TOOLKIT_INCOMPLETE and "cublas" not in toolkit.libraries
     ):
         return problem._replace(
             help=f"{advice.install_toolkit(case)}; then ask again", blocked=True, stops_configure=True
@@ -112,24 +105,24 @@ def _failed_on_toolkit(case: Case) -> Problem | None:
     return problem._replace(notes=notes, edits=tuple(_name_toolkit(case, toolkit)), stops_configure=True)
 
 
-def without_sources(case: Case, target: Target, problems: Sequence[Problem]) -> Iterator[Problem]:
+def without_sources(case: Case, plan: Plan, problems: Sequence[Problem]) -> Iterator[Problem]:
     """Takes over the findings that would send the user to a replay."""
     explained = any(problem.stops_configure and problem.severity == "error" for problem in problems)
     if cause := None if explained else _failed_on_toolkit(case):
         yield cause
     for problem in problems:
-        is_consequence = cause and problem.feature == "cuda" and problem.id in ("feature-off", "effect-unknown")
-        if problem.id == "source-missing" or is_consequence:
+        is_consequence = cause and problem.feature == "cuda" and problem.id in (ids.FEATURE_OFF, ids.EFFECT_UNKNOWN)
+        if problem.id == ids.SOURCE_MISSING or is_consequence:
             continue
         if case.profile.known or not problem.blocked:
             yield problem
-        elif problem.id in ("flag-differs", "flag-misspelt"):
+        elif problem.id in (ids.FLAG_DIFFERS, ids.FLAG_MISSPELT):
             problem = _set_flag(case, problem)
-            more = _turn_on(case, target, problem.feature, problem) if problem.feature and problem.edits else problem
+            more = _turn_on(case, plan, problem.feature, problem) if problem.feature and problem.edits else problem
             yield more._replace(edits=problem.edits + more.edits)
         else:
             yield (
-                _turn_on(case, target, problem.feature, problem)
-                if problem.id == "feature-off" and problem.feature
+                _turn_on(case, plan, problem.feature, problem)
+                if problem.id == ids.FEATURE_OFF and problem.feature
                 else problem
             )

@@ -3,12 +3,14 @@
 import os
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.presets.match import agrees
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.facts.searches import was_forced_off
+from doctor.model import ids
+from doctor.model.features import ALWAYS_REPORTED
+from doctor.model.report import Evidence
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
-from doctor.searches import was_forced_off
 
 
 def _matters(case: Case, name: str) -> bool:
@@ -16,14 +18,14 @@ def _matters(case: Case, name: str) -> bool:
     feature = case.profile.feature_of(name)
     if feature:
         return not was_forced_off(case.cache, case.profile, feature)
-    return case.cache.get(name) is not None and any(word in name.upper() for word in ("CUDA", "CUDNN", "NCCL"))
+    return case.cache.get(name) is not None and any(word in name.lower() for word in ALWAYS_REPORTED)
 
 
-def presets(case: Case, target: Target) -> Iterator[Problem]:
+def presets(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.presets and (broken := case.presets.broken):
         because = Evidence(str(broken), os.path.relpath(broken.file, case.build.source_dir), broken.line)
         help_text = "until that is put right, `cmake --preset` fails, and this diagnosis leaves the presets out"
-        yield Problem("presets-invalid", "the presets cannot be read", (because,), severity="warning", help=help_text)
+        yield Problem(ids.PRESETS_INVALID, "the presets cannot be read", (because,), severity="warning", help=help_text)
     if not (preset := case.preset):
         return
     drifted = [
@@ -33,7 +35,7 @@ def presets(case: Case, target: Target) -> Iterator[Problem]:
     ]
     if drifted:
         yield Problem(
-            "preset-differs",
+            ids.PRESET_DIFFERS,
             f"the next `cmake --preset {preset.name}` will change {', '.join(drifted)}",
             tuple(map(case.cache.cite, drifted)),
             severity="warning",

@@ -1,15 +1,29 @@
 """What a rule finds: a finding, with its cure and its place among the others."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
-from doctor.report import Edit, Evidence, Severity
+from doctor.model.finding_type import FindingType
+from doctor.model.report import Edit, Evidence, Severity, Step
 
-THEN_CONFIGURE = "; then ask again, or configure with"
-"""Ends the help of a blocked problem, and leads to its arguments."""
+if TYPE_CHECKING:
+    from probes.packages import Package
+
+THEN = "; then ask again, or "
+"""The lead-in of a problem that waits for an install."""
+
+
+class Need(NamedTuple):
+    """Something to install."""
+
+    label: str
+    package: "Package"
+    optional: bool = False
+    """Without it, the fix drops a default."""
 
 
 class Problem(NamedTuple):
-    id: str
+    id: FindingType
     title: str
     because: tuple[Evidence, ...] = ()
     feature: str | None = None
@@ -25,3 +39,17 @@ class Problem(NamedTuple):
     """It follows from another problem, or shows only once that is cured. Its title must make sense alone."""
     stops_configure: bool = False
     """It can be why a configure failed."""
+    needs: tuple[Need, ...] = ()
+    """Unless they are optional, `fix` is null until they are installed; `edits` must be all that is left then."""
+    steps: tuple[Step, ...] = ()
+    """Edits to the sources."""
+    exports: Mapping[str, str | None] = {}
+    """Variables to export for good, or with None to unset."""
+    fresh: bool = False
+    """Only a configure from an empty cache cures it."""
+    lead_in: str | None = None
+    """The words between `help` and "configure with", said only where the arguments follow."""
+    flag: str | None = None
+    """The flag that was asked for, where it is about one."""
+    asks_cmake: bool = False
+    """Its help is to run `why` or `fix`."""

@@ -4,13 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 
-from doctor.case import Case
 from doctor.cmake.cache import is_true
 from doctor.cmake.generated import read_target
+from doctor.facts.case import Case
+from doctor.model import ids
+from doctor.model.report import Edit, Evidence
+from doctor.plan.planning import Plan
 from doctor.plan.python import INCLUDE, LIBRARY, CachedPython, cached_python, python_edits, replacements
-from doctor.plan.target import Target
 from doctor.projects.profile import PythonUse
-from doctor.report import Edit, Evidence
 from doctor.rules.problem import Problem
 from doctor.rules.python import disagreement, has_bindings, install_headers, install_modules, the_one_to_use
 from probes.cpus import MULTIARCH
@@ -85,9 +86,11 @@ def _cure(case: Case, use: PythonUse, cached: CachedPython, problem: Problem, ma
     if use.requested and case.cache.value(use.requested)[:1] != python.version[0]:
         edits.append(Edit(use.requested, python.version[0]))
     edits += [Edit("Boost_PYTHON*")] if any(entry.name.startswith("Boost_PYTHON") for entry in case.cache) else []
-    help_text = "" if is_error else "to have it, configure with" if edits else "all is there now: configure again"
+    help_text = "" if is_error or edits else "all is there now: configure again"
     notes = (the_one_to_use(python),)
-    return problem._replace(notes=notes, help=help_text, edits=tuple(edits))
+    return problem._replace(
+        notes=notes, help=help_text, lead_in=None if is_error else "to have it, ", edits=tuple(edits)
+    )
 
 
 def _still_depends_on_it(case: Case) -> Evidence | None:
@@ -110,11 +113,11 @@ def _before_success(case: Case, use: PythonUse, cached: CachedPython, may_drop: 
     lacks_headers = cache.value(use.requested or "")[:1] == "3" and cache.not_found(INCLUDE)
     if reasons and (needed or lacks_headers):
         problem = Problem(
-            "python-bindings-off", _dropped(use), (*reasons, *filter(None, [needed])), stops_configure=True
+            ids.PYTHON_BINDINGS_OFF, _dropped(use), (*reasons, *filter(None, [needed])), stops_configure=True
         )
         yield _cure(case, use, cached, problem, may_drop)
     elif needed and reasons is None:
-        problem = Problem("python-bindings-off", f"{use.switch} needs Python, NumPy and Boost.Python", folded=True)
+        problem = Problem(ids.PYTHON_BINDINGS_OFF, f"{use.switch} needs Python, NumPy and Boost.Python", folded=True)
         yield _cure(case, use, cached, problem, may_drop)
 
 
@@ -122,23 +125,22 @@ def _dropped(use: PythonUse) -> str:
     return f"{use.switch} is ON, but the Python module is not built"
 
 
-def optional_bindings(case: Case, target: Target) -> Iterator[Problem]:
+def optional_bindings(case: Case, plan: Plan) -> Iterator[Problem]:
     use, cache = case.profile.python, case.cache
-    if not use or not use.optional_target or case.cross_compiling or not has_bindings(case, target, use):
+    if not use or not use.optional_target or case.cross_compiling or not has_bindings(case, plan, use):
         return
     asks = [is_true(ask.value) for ask in case.wishes.flags if ask.name == use.switch]
     if not all(asks):
         return
     cached = cached_python(case)
     if case.outcome in ("failed", "never-run"):
-        given = cache.get("PYTHON_EXECUTABLE")
-        is_meant = cache.value(use.requested or "", "2") != "2" or (given and given.help.startswith("No help"))
+        is_meant = cache.value(use.requested or "", "2") != "2" or cache.from_command_line("PYTHON_EXECUTABLE")
         yield from _before_success(case, use, cached, may_drop=not (asks or is_meant))
         return
     if case.outcome == "edited" or not cache.whole or not cache.declares("PYTHON_EXECUTABLE"):
         return
     if not _is_built(case, use.optional_target):
-        problem = Problem("python-bindings-off", _dropped(use), tuple(_reasons(case, use, cached)))
+        problem = Problem(ids.PYTHON_BINDINGS_OFF, _dropped(use), tuple(_reasons(case, use, cached)))
     elif cached.disagrees:
         problem = disagreement(case, cached)
     else:

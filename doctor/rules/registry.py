@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from doctor.case import Case
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.plan.planning import Plan
 from doctor.rules import (
     architectures,
     cmake_version,
@@ -19,11 +19,12 @@ from doctor.rules import (
     switches,
     toolkit,
 )
+from doctor.rules.permissions import unwritable
 from doctor.rules.problem import Problem
 from doctor.rules.situations import in_situation, situations
 from doctor.rules.unexplained import unexplained
 
-RULES: tuple[Callable[[Case, Target], Iterable[Problem]], ...] = (
+RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     input.damaged_cache,
     input.source_gone,
     input.moved_build,
@@ -40,6 +41,7 @@ RULES: tuple[Callable[[Case, Target], Iterable[Problem]], ...] = (
     nvcc_flags.architectures_in_flags,
     architectures.architectures,
     libraries.libraries,
+    libraries.installs_without_profile,
     header_path.header_path,
     libraries.bundled_despite_hint,
     neuware.neuware,
@@ -56,6 +58,7 @@ RULES: tuple[Callable[[Case, Target], Iterable[Problem]], ...] = (
 )
 
 
-def check(case: Case, target: Target) -> list[Problem]:
-    problems = in_situation(case, target, [problem for rule in RULES for problem in rule(case, target)])
-    return [*problems, *unexplained(case, target, problems)]
+def check(case: Case, plan: Plan) -> list[Problem]:
+    problems = in_situation(case, plan, [problem for rule in RULES for problem in rule(case, plan)])
+    problems += unexplained(case, plan, problems)
+    return [*unwritable(case, problems), *problems]

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 
-from doctor.case import Case
-from doctor.plan.target import Target
+from doctor.facts.case import Case
+from doctor.facts.searches import closed_switches
+from doctor.model import ids
+from doctor.model.report import Edit
+from doctor.plan.planning import Plan
 from doctor.plan.toolkit import ToolkitChoice, unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
-from doctor.report import Edit
 from doctor.rules import advice
-from doctor.rules.problem import THEN_CONFIGURE, Problem
-from doctor.searches import closed_switches
-
-_ABOUT_THE_ENTRIES = ("path-missing", "toolkit-not-found", "toolkits-mixed")
+from doctor.rules.problem import THEN, Problem
 
 
 def _describe(case: Case, choice: ToolkitChoice) -> Problem:
@@ -21,8 +20,8 @@ def _describe(case: Case, choice: ToolkitChoice) -> Problem:
         if choice.chosen:
             toolkit = "CUDA" if choice.chosen == unknown_toolkit(case) else advice.named(choice.chosen)
             title = f"{case.profile.name} has yet to be pointed at all of {toolkit}"
-        return Problem("toolkit-not-found", title, (), "cuda", folded=True)
-    subject = "the CUDA toolkit" if current is None or fault.id in _ABOUT_THE_ENTRIES else advice.named(current)
+        return Problem(ids.TOOLKIT_NOT_FOUND, title, (), "cuda", folded=True)
+    subject = "the CUDA toolkit" if current is None or fault.id.about_entries else advice.named(current)
     # With the feature's own flag turned off, a toolkit's fault is not what the user sees first.
     hidden = bool(closed_switches(case.cache, case.profile, "cuda")) and choice.status != "missing"
     notes = (f"the toolkit to use is {advice.named(choice.chosen)}",) if choice.chosen and case.build.local else ()
@@ -41,17 +40,17 @@ def _no_toolkit(case: Case, problem: Problem) -> Problem:
     remedy = advice.install_toolkit(case)
     if case.build.system == "macos":
         return problem._replace(help=advice.NO_CUDA_ON_MACOS, blocked=True)
-    if problem.id == "host-compiler":
+    if problem.id == ids.HOST_COMPILER:
         remedy = "install an older compiler (`apt install g++-N` or `conda install -c conda-forge gxx=N`) and ask again"
         return problem._replace(help=advice.module_first(case, "gcc") + remedy, blocked=True)
-    if problem.id == "driver-too-old":
+    if problem.id == ids.DRIVER_TOO_OLD:
         remedy = f"update the driver, or {remedy}"
     edits = tuple(toolkit_edits(case, unknown_toolkit(case)))
     notes = (*problem.notes, advice.where_looked(case))
-    return problem._replace(notes=notes, help=remedy + THEN_CONFIGURE, edits=edits, blocked=True)
+    return problem._replace(notes=notes, help=remedy, lead_in=THEN, edits=edits, blocked=True)
 
 
-def _elsewhere(case: Case, problem: Problem, root: str) -> Problem:
+def _on_another_machine(case: Case, problem: Problem, root: str) -> Problem:
     """The toolkit is a marked place in the command."""
     if case.build.system == "macos":
         return problem._replace(help=advice.NO_CUDA_ON_MACOS, edits=(), blocked=True)
@@ -63,13 +62,13 @@ def _elsewhere(case: Case, problem: Problem, root: str) -> Problem:
     return problem._replace(notes=(note,))
 
 
-def toolkit(case: Case, target: Target) -> Iterator[Problem]:
-    choice = target.toolkit
+def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
+    choice = plan.toolkit
     if choice is None or (choice.fault is None and choice.status == "found"):
         return
     problem = _describe(case, choice)
     problem = problem._replace(notes=problem.notes + advice.passed_over(choice.passed_over))
-    if "cuda" in target.given_up:
+    if "cuda" in plan.given_up:
         own = case.profile.features["cuda"].switches[0]
         yield problem._replace(
             title="no usable CUDA toolkit is installed, so this build is for the CPU",
@@ -81,7 +80,11 @@ def toolkit(case: Case, target: Target) -> Iterator[Problem]:
         yield _no_toolkit(case, problem)
     elif edits := toolkit_edits(case, choice.chosen):
         problem = problem._replace(edits=tuple(edits))
-        yield _elsewhere(case, problem, choice.chosen.prefix) if choice.chosen == unknown_toolkit(case) else problem
+        yield (
+            _on_another_machine(case, problem, choice.chosen.prefix)
+            if choice.chosen == unknown_toolkit(case)
+            else problem
+        )
     elif choice.fault:
         # A search that failed is retried, so where the toolkit has come since, a plain run is the cure.
-        yield problem._replace(blocked=choice.fault.id not in ("toolkit-not-found", "toolkit-stale"))
+        yield problem._replace(blocked=not choice.fault.id.cured_by_rerun)

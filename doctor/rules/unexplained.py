@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from doctor.case import Case
-from doctor.features import LABELS
-from doctor.plan.target import Target
-from doctor.report import Evidence
+from doctor.facts.case import Case
+from doctor.model import ids
+from doctor.model.features import LABELS
+from doctor.model.report import Evidence
+from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 
@@ -36,20 +37,22 @@ def _failed_configure(case: Case) -> Problem:
     if case.build.local:
         help_text += ", or let `cmake-doctor fix` look for a command by configuring in a sandbox"
     title = "the last configure failed, and the cache does not show why"
-    return Problem("configure-failed", title, tuple(because), notes=tuple(notes), help=help_text, blocked=True)
+    return Problem(
+        ids.CONFIGURE_FAILED, title, tuple(because), notes=tuple(notes), help=help_text, blocked=True, asks_cmake=True
+    )
 
 
-def unexplained(case: Case, target: Target, found: Sequence[Problem]) -> Iterator[Problem]:
+def unexplained(case: Case, plan: Plan, found: Sequence[Problem]) -> Iterator[Problem]:
     errors = [problem for problem in found if problem.severity == "error"]
     if case.outcome == "failed" and not any(problem.stops_configure for problem in errors):
         yield _failed_configure(case)
     if errors or not case.profile.known or case.outcome == "failed":
         return
-    for feature in (name for name in case.profile.features if name in target.wanted):
+    for feature in (name for name in case.profile.features if name in plan.wanted):
         switches = case.profile.features[feature].switches
-        if target.states[feature] == "off" and case.outcome == "edited":
-            yield Problem("build-stale", f"{LABELS[feature]} was turned on after the last configure", feature=feature)
-        elif target.states[feature] == "off":
+        if plan.states[feature] == "off" and case.outcome == "edited":
+            yield Problem(ids.BUILD_STALE, f"{LABELS[feature]} was turned on after the last configure", feature=feature)
+        elif plan.states[feature] == "off":
             because = (
                 (Evidence(f"{case.generated.file} does not compile it in", case.generated.file),)
                 if case.generated
@@ -57,5 +60,5 @@ def unexplained(case: Case, target: Target, found: Sequence[Problem]) -> Iterato
             )
             help_text = f"`cmake-doctor why {switches[0].name if switches else feature}` asks CMake itself"
             title = f"{LABELS[feature]} is off, although its options are on"
-            yield Problem("feature-off", title, because, feature, help=help_text, blocked=True)
+            yield Problem(ids.FEATURE_OFF, title, because, feature, help=help_text, blocked=True, asks_cmake=True)
             return

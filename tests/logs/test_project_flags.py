@@ -2,8 +2,8 @@
 
 import pytest
 
+from doctor.model.request import Request
 from doctor.projects import caffe
-from doctor.request import Request
 
 NO_NCCL = "a.cc:1:10: fatal error: nccl.h: No such file or directory\n"
 TOO_LARGE = "a.cc:(.text+0x20): relocation truncated to fit: R_X86_64_PC32 against `.text'\n"

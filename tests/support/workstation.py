@@ -10,18 +10,20 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from doctor.command import wheel_cmake
+from doctor.fix.command import wheel_cmake
 from tests.support.installs import link
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SHARED = REPOSITORY.parent / "shared"
 SCHEMA = json.loads((REPOSITORY / "doctor/schema.json").read_text())
+_RELEASED_SCHEMA = json.loads((REPOSITORY / "tests/core/released_schema.json").read_text())
 DOCTOR = [sys.executable, "-m", "doctor"]
 _TOOLS = ("sh", "cc", "c++", "gcc", "g++", "as", "ld", "ar", "ranlib", "make", "uname", "printf", "cat")
 
 
 def validate(result, kind):
-    jsonschema.validate(result, {"$defs": SCHEMA["$defs"], "$ref": f"#/$defs/{kind}"})
+    for schema in (SCHEMA, _RELEASED_SCHEMA):
+        jsonschema.validate(result, {"$defs": schema["$defs"], "$ref": f"#/$defs/{kind}"})
     return result
 
 
@@ -40,6 +42,7 @@ class Workstation:
         self.build = self.home / "build"
         self.bin = root / "tools/bin"
         self.sysroot = root / "system"
+        self.prefix = []
         self.home.mkdir(parents=True)
         ninja = shutil.which("ninja", path=os.path.dirname(sys.executable))
         for name, path in {"cmake": wheel_cmake(), "ninja": ninja, **{t: shutil.which(t) for t in _TOOLS}}.items():
@@ -57,7 +60,8 @@ class Workstation:
 
     def run(self, argv, **options):
         options.setdefault("cwd", self.home)
-        return subprocess.run(list(map(str, argv)), env=self.env, capture_output=True, text=True, **options)
+        argv = [*self.prefix, *map(str, argv)]
+        return subprocess.run(argv, env=self.env, capture_output=True, text=True, **options)
 
     def check_out(self, project):
         if not all((self.bin / tool).exists() for tool in ("cc", "c++", "make")):

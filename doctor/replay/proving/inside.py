@@ -2,21 +2,20 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterator, Sequence
 
-from doctor.case import Case, open_case
 from doctor.cmake.compilers import detected_compiler
-from doctor.command import own_cmake
-from doctor.diagnosis import examine
-from doctor.render.json import finding_json
+from doctor.diagnosis.examine import examine
+from doctor.facts.case import Case, open_case
+from doctor.fix.command import own_cmake
+from doctor.model.features import ALWAYS_REPORTED
+from doctor.model.request import Request
 from doctor.replay.proving.compiling import Check, Prover
 from doctor.replay.proving.targets import read_targets
-from doctor.request import Request
 
 
 def _checks(case: Case, features: Sequence[str], files: Sequence[str], scratch: str) -> Iterator[Check]:
-    libraries = [name for name in ("cuda", "cudnn", "nccl") if name in features]
+    libraries = [name for name in ALWAYS_REPORTED if name in features]
     if not libraries and not files:
         return
     targets = read_targets(case.build)
@@ -40,13 +39,12 @@ def _checks(case: Case, features: Sequence[str], files: Sequence[str], scratch: 
     yield from map(prover.file, files)
 
 
-def main() -> None:
-    build_dir, job_file = sys.argv[1:]
+def main(build_dir: str, job_file: str) -> None:
     with open(job_file, encoding="utf-8") as stream:
         job = json.load(stream)
     case = open_case(Request(build_dir, job["want"], job["gpu"], job["driver"], job["search"], env=job["env"]))
     report = examine(case)
-    errors = [finding_json(finding) for finding in report.findings if finding.severity == "error"]
+    errors = [finding for finding in report.findings if finding.severity == "error"]
     scratch = os.path.join(os.path.dirname(job_file), "tmp")
     result = {
         "states": {name: feature.state for name, feature in report.features.items()},

@@ -17,7 +17,7 @@ from doctor.replay.slicing.scopes import Moment
 from doctor.replay.slicing.searches import PKG_CONFIG, STANDARD_ARGS
 
 _ERROR = re.compile(r"^CMake Error(?: at (.+?):(\d+) \((\w+)\)| (?:in|at) (.+?))?:(.*(?:\n(?:[ \t].*|))*)", re.M)
-NO_NETWORK = "it seems to need a download, which a sandbox may not allow: configure once outside it first"
+NO_NETWORK = "it seems to need a download, and that failed"
 _UNRESOLVED = re.compile(r"^([\w.+-]+)(?: \(ADVANCED\))?\r?\n +(?:linked by|used as include)", re.MULTILINE)
 _NO_TARGET = re.compile(r'(?:links to:|links to target|contains:|dependency target|No target) "?([\w.:+-]+)')
 _MOST_ERRORS = 3
@@ -73,7 +73,7 @@ def _unvisited_module(slicer: Explainer, text: str, guards: Cause | None) -> Ite
     lists = [
         e.name for e in run.after if not e.value and re.search(r"(?:MODULES?|PLUGINS?|CONTRIB)_(?:PATH|DIR)S?$", e.name)
     ]
-    unset = [node.text.split()[0] for node in walk(guards) if " is not set" in node.text] if guards else []
+    unset = [node.unset for node in walk(guards) if node.unset] if guards else []
     words = {*re.findall(r"['\"`]([\w-]+)['\"`]", text), *(name.rpartition("_")[2] for name in unset)}
     for file in run.unread_files if lists and words else ():
         directory, name = os.path.split(file)

@@ -6,16 +6,17 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from doctor.case import Case
 from doctor.cmake.build import Build
 from doctor.cmake.outputs import FINDS
-from doctor.features import LABELS
-from doctor.installs import named_toolkit, same_place
+from doctor.facts.case import Case
+from doctor.facts.installs import named_toolkit, same_place
+from doctor.facts.searches import COMPILER
+from doctor.model.features import LABELS
+from doctor.model.report import Edit
 from doctor.plan.architectures import replacement
 from doctor.plan.library import best_installed
-from doctor.plan.toolkit import choose_toolkit
+from doctor.plan.toolkit import usable_toolkits
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list, toolkit_edits
-from doctor.plan.toolkit_faults import unfit
 from doctor.projects.architectures import Architectures, CMakeList
 from doctor.projects.profile import LibrarySearch
 from doctor.replay.slicing.cause import Search
@@ -25,9 +26,8 @@ from doctor.replay.slicing.searches import read_search, sought
 from doctor.replay.solving.architectures import architecture_edits
 from doctor.replay.solving.files import fits_target, prefixes, result_in
 from doctor.replay.solving.move import EXACT, MAKESHIFT, SWITCH_ON, Move
-from doctor.report import Edit
-from doctor.searches import COMPILER
 from probes import releases
+from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
 
 FIND_CUDA_NVCC = "CUDA_NVCC_EXECUTABLE"
@@ -50,15 +50,12 @@ class Installs:
         return trial
 
     def _serves(self, toolkit: Toolkit) -> bool:
-        names = (name for name in self.features if name in ("cudnn", "nccl"))
+        names = (name for name in self.features if name in CATALOG)
         return all(best_installed(self._trial, name, LibrarySearch("", "", "silent"), toolkit)[0] for name in names)
 
     def toolkits(self, needed: Sequence[str]) -> Iterator[Move]:
         trial, cache = self._trial, self.case.cache
-        preferred = choose_toolkit(trial, self._serves).chosen
-        fit = [one for one in trial.machine.toolkits if not unfit(trial, one)]
-        fit.sort(key=lambda one: not (preferred and same_place(one.prefix, preferred.prefix)))
-        usable = [one for one in fit if all(_has_library(one, name) for name in needed)]
+        usable = [one for one in usable_toolkits(trial, self._serves) if all(_has_library(one, n) for n in needed)]
         if not usable:
             self.remarks.append(
                 "no usable CUDA toolkit is installed" + (f" that has {', '.join(needed)}" if needed else "")
@@ -91,7 +88,7 @@ class Installs:
                 "" if self.case.gpus else "With no GPU in sight it builds PTX for the oldest card; --gpu names yours."
             )
             return [Move(tuple(CMakeList().write(chosen)), SWITCH_ON, note)]
-        edits = tuple(architecture_edits(self.run.after, supported, self.case.gpus))
+        edits = tuple(architecture_edits(self._trial, supported))
         note = "It drops the GPU architectures that nvcc refuses; --gpu names yours."
         return [Move(edits, SWITCH_ON, "" if self.case.gpus else note)]
 
@@ -116,7 +113,7 @@ class Installs:
         searches = {one.variable: one for one in (*lasting, *failed) if one.variable}
         best, passed_over = best_installed(trial, name, LibrarySearch("", "library", "silent"), named_toolkit(trial))
         unusable = [library for library, _ in passed_over]
-        others = [one for one in trial.machine.libraries if one.component == name and one not in (best, *unusable)]
+        others = [one for one in trial.machine.installs_of(name) if one not in (best, *unusable)]
         if best is None:
             self.remarks.append(f"no {LABELS[name]} that fits this build is installed; --search names more places")
             self.remarks += [f"{one.prefix} {fault.text}" for one, fault in passed_over[:_MOST_PASSED_OVER]]

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from doctor.case import Case
 from doctor.cmake.cache import is_true
-from doctor.command import make_fix, merge
-from doctor.features import LABELS
+from doctor.facts.case import Case
+from doctor.fix.command import make_fix, merge
+from doctor.model.features import LABELS
+from doctor.model.finding_type import DECLARED
+from doctor.model.report import Edit, Finding, Fix
 from doctor.replay.goals import flag_for, flag_meant, suggestions, switches_of
 from doctor.replay.proving.proof import Proof, prove
 from doctor.replay.session import Replay
@@ -17,7 +19,6 @@ from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, is_known, judge, renaming_of
 from doctor.replay.solving.move import REQUIRED, SWITCH_ON, Move
 from doctor.replay.solving.remedies import Mover
-from doctor.report import Edit, Finding, Fix
 
 _MOST_REMEDIES = 4
 
@@ -50,11 +51,13 @@ class Trial(NamedTuple):
     next_attempts: tuple[Attempt, ...] = ()
     remarks: tuple[str, ...] = ()
     proof: Proof | None = None
+    limit: str = ""
+    """How the sandbox kept this from being a true trial, if it did."""
 
 
 def _as_cause(finding: Finding) -> Cause:
-    said = " ".join((finding.title, *(evidence.text for evidence in finding.because)))
-    lead = Lead("architectures") if "architecture" in said else Lead("toolkit") if "a kernel" in said else None
+    kind = finding.lead or DECLARED[finding.id].lead
+    lead = Lead(kind) if kind else None
     return Cause(finding.title, causes=tuple(Cause(*evidence) for evidence in finding.because), lead=lead)
 
 
@@ -136,9 +139,12 @@ def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
 
 
 def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
-    run = replay.trace(attempt.fix(case))
+    run = replay.trace(attempt.fix(case)) if attempt.edits(case) or attempt.cmake else replay.as_it_is()
     slicer, features = Slicer(run), features_of(case, attempt.goals)
     errors = explain_errors(slicer)
+    if run.limit and errors:
+        # What follows from the sandbox's limit is nothing to repair.
+        return Trial(attempt, tuple(errors), limit=run.limit)
     if renamed := _renamed(case, attempt, slicer, errors):
         return renamed
     if missing := [goal for goal in attempt.goals if goal.name not in LABELS and not is_known(slicer, goal.name)]:
@@ -152,7 +158,7 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
             for path in move.libraries
             if any(edit.value == path for edit in attempt.edits(case))
         ]
-        proof = prove(replay.sandbox, case, features, libraries)
+        proof = prove(replay.sandbox, run, case, features, libraries)
         unproven = [goal.name for goal in attempt.goals if goal.name in LABELS and proof.states.get(goal.name) != "on"]
         off = [name for name in case.profile.features if name in features and proof.states.get(name) == "off"]
         unmet = [
@@ -169,4 +175,4 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
         *dict.fromkeys((*mover.remarks, *_left_out(slicer, attempt.goals if proof else ()))),
         *([NO_NETWORK] if needs_network(run) else []),
     )
-    return Trial(attempt, (*errors, *unmet), following, remarks, proof)
+    return Trial(attempt, (*errors, *unmet), following, remarks, proof, run.limit)

@@ -5,8 +5,8 @@ import re
 from doctor.logs.profiles import profile_named, stand_in_build
 from doctor.logs.signature import Advice, Seen, build_fault, warning
 from doctor.logs.signatures.forms import undeclared
+from doctor.model.request import Request
 from doctor.projects.architectures import Architectures, dotted
-from doctor.request import Request
 from probes import releases
 from probes.gpus import parse_gpu
 from probes.versions import version_key
@@ -24,7 +24,7 @@ def _stand_in_for(sm: int, cuda: str | None) -> int | None:
     """What the planner builds for a card that the toolkit refuses."""
     if not (supported := tuple(other for other in releases.architectures(cuda) if other != sm)):
         return None
-    from doctor.case import Case
+    from doctor.facts.case import Case
     from doctor.plan.architectures import replacement
 
     return replacement(Case(stand_in_build(), Request()), Architectures(), (sm,), supported).real[-1]

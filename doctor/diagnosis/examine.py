@@ -1,0 +1,82 @@
+"""The plain diagnosis: facts, the plan, the rules, and one command."""
+
+from collections.abc import Mapping, Sequence
+
+from doctor.diagnosis.feature_table import feature_table
+from doctor.diagnosis.folding import findings
+from doctor.diagnosis.steps import preparations
+from doctor.diagnosis.unwanted import unwanted_features
+from doctor.facts.case import Case, open_case
+from doctor.facts.searches import was_forced_off
+from doctor.facts.state import effective_states
+from doctor.fix.command import make_fix
+from doctor.fix.frontends.form import configure_with, in_frontend_form, with_frontend_evidence
+from doctor.model.features import ON_DEMAND
+from doctor.model.report import Fix, Project, Report, State
+from doctor.model.request import Request
+from doctor.plan.planning import Plan, make_plan
+from doctor.rules.problem import Problem
+from doctor.rules.registry import check
+
+NEVER_REACHED = "No configure has run to its end here: `cmake-doctor fix --verify` shows whether more is in the way."
+
+
+def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
+    """One command for all the errors, or none. It may have to wait for an install."""
+    errors = [problem for problem in problems if problem.severity == "error"]
+    if not errors or any(problem.blocked for problem in problems):
+        return None
+    cmake = next((error.cmake for error in errors if error.cmake), None)
+    edits = [edit for error in errors for edit in error.edits]
+    exports = {name: value for error in errors for name, value in error.exports.items()}
+    is_rerun = any(error.id.cured_by_rerun or error.fresh or error.steps or error.needs for error in errors)
+    if not (edits or cmake or exports or is_rerun):
+        return None
+    fix = make_fix(case.build, edits, case.env, cmake)._replace(exports=exports)
+    if (
+        case.build.local
+        and case.outcome in ("failed", "never-run")
+        and case.cache.value("CMAKE_NUMBER_OF_MAKEFILES", "1") == "1"
+    ):
+        fix = fix._replace(notes=(NEVER_REACHED,))
+    return in_frontend_form(case, fix)
+
+
+def _plan(case: Case, states: Mapping[str, State]) -> Plan:
+    """What is wanted; and where CUDA comes back, what was forced off with it, so long as that can be had."""
+    plan = make_plan(case, states, frozenset(case.wishes.features))
+    if not (case.build.local and "cuda" in plan.wanted and states["cuda"] == "off"):
+        return plan
+    for feature in case.profile.features:
+        if feature not in (*plan.wanted, *ON_DEMAND) and was_forced_off(case.cache, case.profile, feature):
+            wider = make_plan(case, states, plan.wanted | {feature})
+            needs_more = any(states[name] == "off" for name in wider.wanted - plan.wanted - {feature})
+            if not needs_more and not any(one.blocked for one in check(case, wider)):
+                plan = wider
+    return plan
+
+
+def examine(case: Case) -> Report:
+    states = effective_states(case)
+    plan = _plan(case, states)
+    problems = check(case, plan)
+    fix = _command(case, problems)
+    waits = any(not need.optional for problem in problems for need in problem.needs if problem.severity == "error")
+    problems += unwanted_features(case, plan, problems)
+    build, profile = case.build, case.profile
+    return Report(
+        Project(profile.id, profile.name, profile.version),
+        build.local,
+        feature_table(case, states),
+        with_frontend_evidence(case, findings(problems, profile, fix is not None, configure_with(case))),
+        None if waits else fix,
+        build.build_dir,
+        build.cmake_version,
+        case.request.shell or ("powershell" if build.system == "windows" else "sh"),
+        tuple(preparations(case, problems)),
+        fix if waits else None,
+    )
+
+
+def diagnose(request: Request) -> Report:
+    return examine(open_case(request))
