@@ -45,7 +45,8 @@ def explain(log: Path | bytes, *, build: Path | None = None, env: Mapping[str, s
     from io import BytesIO
 
     from doctor.logs import explain as triage
+    from doctor.render.explanation import explanation_json
 
     request = None if build is None else Request(os.fspath(build), env=env)
     result = triage.explain(BytesIO(log) if isinstance(log, bytes) else log, request)
-    return cast(Explanation, triage.explanation_json(result))
+    return cast(Explanation, explanation_json(result))

@@ -11,6 +11,7 @@ from typing import Any
 
 from doctor.model import ids, results
 from doctor.model.finding_type import DECLARED
+from tools import log_findings
 
 ROOT = Path(__file__).resolve().parents[1]
 _SCALARS = {str: "string", int: "integer", bool: "boolean", type(None): "null"}
@@ -76,7 +77,11 @@ def findings_page() -> str:
     return "\n".join(lines)
 
 
-FILES: dict[str, Callable[[], str]] = {"doctor/schema.json": schema, "docs/findings.md": findings_page}
+FILES: dict[str, Callable[[], str]] = {
+    "doctor/schema.json": schema,
+    "docs/findings.md": findings_page,
+    "docs/log-findings.md": log_findings.page,
+}
 
 if __name__ == "__main__":
     for file, make in FILES.items():

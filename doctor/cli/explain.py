@@ -35,7 +35,7 @@ def explain(
     It takes configure, compile, link and run output, and says first whether the build is at fault at all.
     """
     from doctor.logs import explain as triage
-    from doctor.logs.text import explanation_lines
+    from doctor.render.explanation import explanation_json, explanation_lines
 
     check_formats(as_json, as_markdown)
     if build == "-":
@@ -46,7 +46,5 @@ def explain(
         build = "."
     request = None if build is None else options.request(build, want, gpu, driver, search)
     result = triage.explain(log, request, shell.value if shell else None)
-    show(
-        lambda layout: explanation_lines(result, layout), lambda: triage.explanation_json(result), as_json, as_markdown
-    )
+    show(lambda layout: explanation_lines(result, layout), lambda: explanation_json(result), as_json, as_markdown)
     raise typer.Exit(int(result.has_errors))

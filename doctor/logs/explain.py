@@ -9,7 +9,7 @@ from typing import BinaryIO, NamedTuple
 from doctor.logs.cleaning import unwrap
 from doctor.logs.context import CONTEXT_PATTERNS, Context, read_context
 from doctor.logs.error_lines import ERROR_LINE_PATTERNS, likeliest_errors
-from doctor.logs.explanation import ErrorLine, Explanation, explanation_json
+from doctor.logs.explanation import ErrorLine, Explanation
 from doctor.logs.findings import announce_flags, to_finding
 from doctor.logs.pip_install import pip_command
 from doctor.logs.ranking import Cause, rank, undecided
@@ -19,8 +19,6 @@ from doctor.logs.signatures import SIGNATURES
 from doctor.model.errors import DoctorError
 from doctor.model.report import Shell
 from doctor.model.request import Request
-
-__all__ = ["Explanation", "explain", "explanation_json"]
 
 _PATTERNS = (
     *(pattern for signature in SIGNATURES for pattern in signature.patterns),

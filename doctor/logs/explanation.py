@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from doctor.logs.signature import Advice
 from doctor.model.report import Finding, Fix, Shell
-from doctor.render.json import SCHEMA, Json, finding_json, fix_json, steps_json
 
 
 class ErrorLine(NamedTuple):
@@ -38,19 +37,3 @@ class Explanation(NamedTuple):
     def settled_by(self, fix: Fix) -> "Explanation":
         """With a whole command in place of the root cause's loose flags."""
         return self._replace(findings=(self.findings[0]._replace(overrides=()), *self.findings[1:]), fix=fix)
-
-
-def explanation_json(explanation: Explanation) -> Json:
-    hint = explanation.undecided
-    return {
-        "schema": SCHEMA,
-        "build_problem": explanation.build_problem,
-        "passed": explanation.passed,
-        "log_project": explanation.project,
-        "build_dir": explanation.build_dir,
-        "findings": [finding_json(finding, explanation.shell) for finding in explanation.findings],
-        "error_lines": [line._asdict() for line in explanation.error_lines],
-        "undecided": {"title": hint.title, "causes": list(hint.notes), "help": hint.help} if hint else None,
-        "fix": fix_json(explanation.fix, explanation.shell),
-        "steps": steps_json((), explanation.fix, explanation.shell),
-    }

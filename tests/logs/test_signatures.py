@@ -11,8 +11,10 @@ from doctor.logs.findings import announce_flags, to_finding
 from doctor.logs.patterns import compile_pattern
 from doctor.logs.signatures.fallback.statuses import STATUSES
 from doctor.logs.signatures.fallback.wordings import WORDINGS
-from tests.logs import catalogue, manual
+from tests.logs import catalogue
 from tests.logs.catalogue import EVERY_SIGNATURE, FOLDER, SIGNATURES, UNDECIDED, read, reading, spellings
+from tests.support.workstation import REPOSITORY
+from tools import log_findings
 
 FILES = [*sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.glob("*/*.txt")), "libraries.txt"]
 
@@ -49,7 +51,7 @@ def test_an_example_must_say_where_it_comes_from():
 
 
 def test_the_manuals_new_signature(triage, monkeypatch):
-    text = (manual.PAGE.parent / "explain.md").read_text().partition("## Adding a signature")[2]
+    text = (REPOSITORY / "docs/explain.md").read_text().partition("## Adding a signature")[2]
     entry, example = re.findall(r"```\w+\n(.*?)```", text, re.S)[:2]
     added = eval(entry, vars(signature))
     (example,) = catalogue.parse(example)
@@ -64,16 +66,12 @@ def test_the_manuals_new_signature(triage, monkeypatch):
 
 
 def test_each_id_is_declared_once():
-    declared = Counter(one.id for family in (*manual.DECLARED.values(), UNDECIDED) for one in family)
+    declared = Counter(one.id for family in (*log_findings.DECLARED.values(), UNDECIDED) for one in family)
     assert [name for name, count in declared.items() if count > 1] == []
 
 
 def test_looser_patterns_belong_to_a_signature():
     assert {*STATUSES, *WORDINGS} <= {one.id for one in SIGNATURES}
-
-
-def test_the_page_of_findings_is_current():
-    assert manual.PAGE.read_text(encoding="utf-8") == manual.page(), "Run: python -m tests.logs.manual"
 
 
 def test_every_pattern_is_valid_and_has_a_cue():

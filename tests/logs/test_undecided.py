@@ -1,6 +1,6 @@
 import pytest
 
-from doctor.logs.explain import explanation_json
+from doctor.render.explanation import explanation_json
 
 MESSAGES = {
     "loading\nKilled": "was killed",

@@ -1,18 +1,15 @@
-"""Writes docs/log-findings.md from the signatures: python -m tests.logs.manual"""
-
-from pathlib import Path
+"""The text of docs/log-findings.md, from the signatures."""
 
 from doctor.logs.signature import FIELD, Kind
 from doctor.logs.signatures import FAMILIES
 from doctor.logs.signatures.fallback import summaries
 from doctor.logs.signatures.fallback.last_resorts import KINDS
 
-PAGE = Path(__file__).parents[2] / "docs" / "log-findings.md"
 DECLARED = {**FAMILIES, "kinds": KINDS, "summaries": summaries.SIGNATURES}
 _OPENING = """\
 # Findings of `explain`
 
-<!-- Generated from doctor/logs/signatures by `python -m tests.logs.manual`. -->
+<!-- Generated from doctor/logs/signatures by `python -m tools.generate`. -->
 
 Each `id` that [`explain`](explain.md) can give, by family. Words in italics come from the log.
 
@@ -21,7 +18,7 @@ Each `id` that [`explain`](explain.md) can give, by family. Words in italics com
 """
 
 
-def page():
+def page() -> str:
     text = _OPENING
     for kind in Kind:
         text += f"| {kind.name.lower()} | `{'false' if kind is Kind.RUNTIME else 'true'}` | {kind.value} |\n"
@@ -32,7 +29,3 @@ def page():
             meaning = FIELD.sub(r"*\1*", signature.advice.title.replace("_", r"\_"))
             text += f"| `{signature.id}` | {signature.kind.name.lower()} | {meaning} |\n"
     return text
-
-
-if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")

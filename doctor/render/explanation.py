@@ -1,6 +1,7 @@
-"""An explanation as lines for a terminal: first whether it is the build at all."""
+"""An explanation as JSON, and as lines for a terminal that say first whether it is the build at all."""
 
 from doctor.logs.explanation import Explanation
+from doctor.render.json import SCHEMA, Json, finding_json, fix_json, steps_json
 from doctor.render.lines import Line, hanging, visible
 from doctor.render.text import Layout, findings_lines, fix_lines
 
@@ -38,3 +39,19 @@ def _verdict(explanation: Explanation) -> str:
     if explanation.passed:
         return "No error: the configure or build in this log passed."
     return "Not recognised: no line looks like an error. Errors go to stderr, so capture them with 2>&1."
+
+
+def explanation_json(explanation: Explanation) -> Json:
+    hint = explanation.undecided
+    return {
+        "schema": SCHEMA,
+        "build_problem": explanation.build_problem,
+        "passed": explanation.passed,
+        "log_project": explanation.project,
+        "build_dir": explanation.build_dir,
+        "findings": [finding_json(finding, explanation.shell) for finding in explanation.findings],
+        "error_lines": [line._asdict() for line in explanation.error_lines],
+        "undecided": {"title": hint.title, "causes": list(hint.notes), "help": hint.help} if hint else None,
+        "fix": fix_json(explanation.fix, explanation.shell),
+        "steps": steps_json((), explanation.fix, explanation.shell),
+    }
