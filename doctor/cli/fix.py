@@ -14,7 +14,7 @@ from doctor.model.errors import DoctorError
 
 if TYPE_CHECKING:
     from doctor.facts.case import Case
-    from doctor.model.report import Fix
+    from doctor.model.report import Fix, Report, Step
     from doctor.replay.repair import Repair
 
 Verify = Annotated[bool, typer.Option("--verify", help="Prove it in a sandbox: configure, compile and link.")]
@@ -25,6 +25,16 @@ AsPreset = Annotated[bool, typer.Option("--preset", help="Print it as a CMakeUse
 def _mention_placeholders(fix: "Fix") -> None:
     if fix.placeholders:
         say(f"Fill in {', '.join(fix.placeholders)} first.")
+
+
+def _required(report: "Report") -> list["Step"]:
+    return [step for step in report.preparations if not step.optional]
+
+
+def _mention_preparations(report: "Report") -> None:
+    for step in _required(report):
+        say(f"Run this first ({step.why}):")
+        print_lines([[("  " + step.command, "")]], sys.stderr)
 
 
 def _print_preset(case: "Case", fix: "Fix") -> None:
@@ -43,17 +53,24 @@ def _print(result: "Repair") -> None:
 
     fix = result.report.fix
     if fix is None and not result.wrong:
-        say("Nothing needs fixing.")
+        is_partial = any(check.result == "skipped" for check in result.checks)
+        say("Nothing needs fixing" + (", as far as it could be checked." if is_partial else "."))
+    elif fix is None and (waiting := result.report.after_install) and _required(result.report):
+        print_lines(reasons_lines(result.report, (), layout(sys.stderr)), sys.stderr)
+        _mention_preparations(result.report)
+        say("Then run this, or rerun cmake-doctor:")
+        print_lines([[("  " + fix_line(waiting, result.report.shell), "")]], sys.stderr)
     elif fix is None or fix.verified is False:
         print_lines(reasons_lines(result.report, result.chains, layout(sys.stderr)), sys.stderr)
         say("There is no command that is known to fix this.")
     else:
+        _mention_preparations(result.report)
         print(fix_line(fix, result.report.shell), flush=True)
         for note in fix.notes:
             say(note)
         _mention_placeholders(fix)
         if fix.verified:
-            say("Verified in a sandbox.")
+            say("Verified in a sandbox" + (", with the sources edited there." if _required(result.report) else "."))
 
 
 def _apply(case: "Case", fix: "Fix", seconds: float, as_json: bool, held: Sequence[int]) -> bool:
@@ -106,6 +123,9 @@ def fix(
         result = repair(case, limit, must_verify=verify or apply)
         command = result.report.fix
         usable = command is not None and not command.placeholders and command.verified is not False
+        if apply and command and usable and _required(result.report):
+            say("--apply neither edits sources nor installs packages: run these yourself.")
+            usable = False
         if apply and command and usable:
             if _apply(case, command, timeout, as_json, held):
                 return
@@ -113,6 +133,7 @@ def fix(
                 raise typer.Exit(1)
             usable = False
     if preset and command and command.verified is not False:
+        _mention_preparations(result.report)
         _print_preset(case, command)
     elif as_json:
         show(lambda _: (), lambda: report_json(result.report), as_json)

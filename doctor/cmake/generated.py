@@ -18,7 +18,7 @@ _MOST_TARGETS = 400
 _NEXT_TARGET = b"\n# Object build statements for "
 _COMPILE_PARTS = ("DEFINES", "INCLUDES", "FLAGS")
 _TOKEN = r"""(?:[^\s"'`\\]+|\\.|"(?:[^"\\]|\\.)*"|'[^']*'|`[^`]*`)+"""
-_NVCC_SCRIPT = r'-P (?:"([^"\n]*_generated_[^"\n]*\.cmake)"|(\S*_generated_\S*\.cmake))'
+NVCC_SCRIPT = r'-P (?:"([^"\n]*_generated_[^"\n]*\.cmake)"|(\S*_generated_\S*\.cmake))'
 
 
 def tokens(text: str) -> list[str]:
@@ -149,7 +149,7 @@ class Target:
         """That of its first .cu file, where FindCUDA compiles them."""
         build_type = self.build.cache.value("CMAKE_BUILD_TYPE")
         rule = self._nvcc_rule()
-        named = re.search(_NVCC_SCRIPT, rule) if "_generated_" in rule else None
+        named = re.search(NVCC_SCRIPT, rule) if "_generated_" in rule else None
         path = (named[1] or named[2]) if named else self._script_nearby(build_type)
         if path is None:
             return None

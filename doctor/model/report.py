@@ -65,6 +65,12 @@ class Step(NamedTuple):
     """It only keeps a default that the fix would drop."""
 
 
+class Check(NamedTuple):
+    what: str
+    result: Literal["passed", "failed", "skipped"]
+    detail: str = ""
+
+
 class Fix(NamedTuple):
     argv: tuple[str, ...]
     env: Mapping[str, str] = {}
@@ -80,6 +86,8 @@ class Fix(NamedTuple):
     """False when a sandbox was asked to run it, and could not."""
     exports: Mapping[str, str | None] = {}
     """Variables that must stay so in the user's shell, unlike `env`. None unsets one."""
+    checks: tuple[Check, ...] = ()
+    """What was compiled and linked to verify it."""
 
     def environment(self, shell: Mapping[str, str]) -> dict[str, str]:
         """That in which it runs."""

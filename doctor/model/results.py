@@ -42,6 +42,14 @@ class Alternative(TypedDict):
     env: dict[str, str]
 
 
+class Check(TypedDict):
+    """Something that --verify compiled or linked, or had to leave out."""
+
+    what: str
+    result: Literal["passed", "failed", "skipped"]
+    detail: str
+
+
 class Fix(TypedDict):
     argv: Annotated[list[str], {"minItems": 1}]
     env: dict[str, str]
@@ -50,6 +58,7 @@ class Fix(TypedDict):
     command: str
     notes: list[str]
     alternatives: list[Alternative]
+    checks: list[Check]
 
 
 class Step(TypedDict):

@@ -38,6 +38,7 @@ def fix_json(fix: Fix | None, dialect: Shell = "sh") -> Json | None:
         "alternatives": [
             {"label": other.label, "argv": list(other.argv), "env": dict(other.env)} for other in fix.alternatives
         ],
+        "checks": [check._asdict() for check in fix.checks],
     }
 
 

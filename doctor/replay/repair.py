@@ -12,7 +12,7 @@ from doctor.fix.command import make_fix
 from doctor.fix.frontends.form import in_frontend_form
 from doctor.model import ids
 from doctor.model.errors import DoctorError
-from doctor.model.report import Finding, Fix, Report
+from doctor.model.report import Check, Finding, Fix, Report
 from doctor.replay.chain import Chain, chain, given, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import switches_of
@@ -31,6 +31,8 @@ class Repair(NamedTuple):
     """What replay found. The report has them as findings too."""
     wrong: bool = False
     """Something is wrong, whether or not there is a command."""
+    checks: tuple[Check, ...] = ()
+    """Those of a build that needs no command."""
 
 
 def _goals(case: Case, report: Report) -> list[Goal]:
@@ -49,7 +51,7 @@ def _goals(case: Case, report: Report) -> list[Goal]:
 
 def _first_attempt(case: Case, report: Report, goals: list[Goal]) -> Attempt:
     """The diagnosis withholds its command while any wish is beyond it, so it is asked again without those."""
-    known = report.fix
+    known = report.fix or report.after_install
     if known is None:
         rest = copy.copy(case)
         rest.wishes = case.wishes._replace(flags=(), features=case.wishes.features if case.profile.known else {})
@@ -58,15 +60,16 @@ def _first_attempt(case: Case, report: Report, goals: list[Goal]) -> Attempt:
     edits = (*typos, *(known.edits if known else ()))
     usual = make_fix(case.build, (), case.env).argv[0]
     cmake = program_of(known.as_cmake, case.env) if known and known.as_cmake.argv[0] != usual else None
-    return Attempt(tuple(goals), ((Move(edits),) if edits else ()), cmake)
+    return Attempt(tuple(goals), ((Move(edits),) if edits else ()), cmake, known)
 
 
-def _verified(fix: Fix, proof: Proof, clock: Clock) -> Fix:
-    """True only when nothing was left out."""
-    for check in proof.checks:
-        clock.say(f"{check.what}: {check.result}" + (f" ({check.detail})" if check.detail else ""))
-    notes = [f"It configures, but it was not possible to {one.what}: {one.detail}." for one in proof.skipped]
-    return fix._replace(verified=None if notes else True, notes=(*(n for n in fix.notes if n != NEVER_REACHED), *notes))
+def _verified(fix: Fix, proof: Proof) -> Fix:
+    """True only when something was compiled, and nothing was left out."""
+    skipped = [check for check in proof.checks if check.result == "skipped"]
+    notes = [f"It configures, but it was not possible to {one.what}: {one.detail}." for one in skipped]
+    notes += [] if proof.checks else ["It configures, and the project has nothing to compile."]
+    kept = (note for note in fix.notes if note != NEVER_REACHED)
+    return fix._replace(verified=None if notes else True, notes=(*kept, *notes), checks=proof.checks)
 
 
 def _untried(fix: Fix, limit: str) -> Fix:
@@ -81,8 +84,9 @@ def verify(replay: Replay, case: Case, fix: Fix) -> tuple[Fix, tuple[Finding, ..
     if run.status:
         said = " ".join(run.output[run.output.find("CMake Error") :].split()[:40])
         return fix._replace(verified=False), (Finding(ids.CONFIGURE_ERROR, "error", f"the configure fails: {said}"),)
-    proof = prove(replay.sandbox, run, case, case.wishes.features)
-    return (fix._replace(verified=False), proof.errors) if proof.errors else (_verified(fix, proof, replay.clock), ())
+    proof = prove(replay, run, case, case.wishes.features, (ask.name for ask in case.wishes.flags))
+    failed = fix._replace(verified=False, checks=proof.checks)
+    return (failed, proof.errors) if proof.errors else (_verified(fix, proof), ())
 
 
 def _step(case: Case, trial: Trial, is_last: bool) -> Chain:
@@ -98,17 +102,20 @@ def _derived(replay: Replay, case: Case, outcome: Outcome) -> Fix:
     last = outcome.path[-1]
     edits = last.attempt.edits(case)
     notes = dict.fromkeys(move.note for move in last.attempt.moves if move.note and set(move.edits) <= set(edits))
-    fix = in_frontend_form(case, last.attempt.fix(case)._replace(notes=(*notes, *last.remarks)))
+    if last.attempt.base and last.attempt.is_base(case):
+        fix = last.attempt.base._replace(notes=(*last.attempt.base.notes, *last.remarks))
+    else:
+        fix = in_frontend_form(case, last.attempt.fix(case)._replace(notes=(*notes, *last.remarks)))
     if last.proof is None or not replay.traces_exactly(fix.as_cmake):
         return verify(replay, case, fix)[0]
-    return _verified(fix, last.proof, replay.clock)
+    return _verified(fix, last.proof)
 
 
 def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) -> Repair:
     outcome = Solver(replay, case).solve(_first_attempt(case, report, goals))
     last = outcome.path[-1]
     limit = "" if outcome.works else last.limit
-    if not outcome.works and not limit and last.attempt.edits(case) and is_up_to_date(case.build):
+    if not outcome.works and not limit and not last.proof and last.attempt.edits(case) and is_up_to_date(case.build):
         # The failure counts only if this sandbox agrees with the real build.
         sandbox, control = replay.sandbox, replay.as_it_is()
         if replay.sandbox is not sandbox and not control.status:
@@ -117,7 +124,9 @@ def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) ->
     if limit:
         edits = last.attempt.edits(case)
         stopped = limited(given(edits) or "the configure", limit, last.obstacles)
-        fix = in_frontend_form(case, last.attempt.fix(case)) if last.limit and edits else report.fix
+        is_own = last.limit and edits and not last.attempt.is_base(case)
+        fix = in_frontend_form(case, last.attempt.fix(case)) if is_own else report.fix
+        fix = fix or (last.attempt.base if last.limit and edits and not report.after_install else None)
         report = report._replace(findings=(*report.findings, stopped.finding), fix=fix and _untried(fix, limit))
         return Repair(report, (stopped,), wrong=True)
     failures = outcome.path[:-1] if outcome.works else outcome.path
@@ -126,7 +135,11 @@ def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) ->
     fix = _derived(replay, case, outcome) if outcome.works and wrong else None
     # Their advice was to ask CMake, and that has been done.
     own = (f._replace(help="") if f.asks_cmake else f for f in report.findings if f.id != ids.EFFECT_UNKNOWN)
-    return Repair(report._replace(findings=(*own, *(one.finding for one in chains)), fix=fix), chains, wrong)
+    report = report._replace(findings=(*own, *(one.finding for one in chains)), fix=fix)
+    if fix:  # It works without the install that the diagnosis was waiting for.
+        steps = tuple(step for step in report.preparations if step.kind != "install" or step.optional)
+        report = report._replace(preparations=steps, after_install=None)
+    return Repair(report, chains, wrong, last.proof.checks if last.proof and not wrong else ())
 
 
 def repair(case: Case, clock: Clock, must_verify: bool = False) -> Repair:
@@ -139,10 +152,12 @@ def repair(case: Case, clock: Clock, must_verify: bool = False) -> Repair:
         raise DoctorError(obstacle)
     if obstacle and needs_replay:
         clock.say(obstacle)
-    if obstacle or not (needs_replay or (must_verify and report.fix)):
+    if obstacle or not (needs_replay or must_verify):
         return Repair(report, wrong=report.has_errors or needs_replay)
     with open_replay(case.build, case.env, clock) as replay:
-        if needs_replay or report.fix is None:
+        replay.asks_file_api = True
+        replay.patches = [step.command for step in report.preparations if step.kind == "patch" and not step.optional]
+        if needs_replay or report.fix is None or replay.traces_exactly(report.fix.as_cmake):
             return _by_replay(replay, case, report, goals)
         fix, failures = verify(replay, case, report.fix)
         if not failures:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
+from doctor.cmake import codemodel
 from doctor.cmake.build import Build
 from doctor.cmake.cache import FILE_NAME, Cache, Entry, parse_cache
 from doctor.cmake.driven import pip_removed_inputs
@@ -19,6 +20,7 @@ from doctor.replay import downloads
 from doctor.replay.clock import Clock
 from doctor.replay.sandbox.base import Finished, Sandbox
 from doctor.replay.sandbox.choose import open_sandboxes
+from doctor.replay.sandbox.process import own_function
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.sources import Sources
 from probes.versions import version_key
@@ -66,6 +68,11 @@ class Replay:
         self.sandbox = next(sandboxes)
         self.env = env
         self.clock = self.sandbox.clock
+        self.last_env = dict(env)
+        """That in which the last configure ran."""
+        self.patches: list[str] = []
+        """Shell commands that edit the sandbox's sources before each configure."""
+        self.asks_file_api = False
         self._spare = sandboxes
         self._fetched = downloads.fetched(build)
         self._trace: Trace | None = None
@@ -96,10 +103,22 @@ class Replay:
             self.sandbox = spare
         return spare is not None
 
+    def _prepare(self, env: Mapping[str, str]) -> None:
+        sandbox = self.sandbox
+        if self.asks_file_api:
+            sandbox.run(own_function(codemodel.__name__, "ask", sandbox.build), env)
+        for patch in self.patches:
+            if not sandbox.barrier and sandbox.inward(patch) == patch:
+                raise DoctorError(f"This edit cannot be kept inside the sandbox; run it first: {patch}")
+            if (done := sandbox.run(["/bin/sh", "-c", patch], env)).status:
+                raise DoctorError(f"An edit to the sources failed in the sandbox: {' '.join(done.output.split())}")
+
     def _once(self, fix: Fix, env: Mapping[str, str], traced: bool, at_hand: Mapping[str, str]) -> tuple[Run, Finished]:
         self.close()
         sandbox, env = self.sandbox, fix.environment(env)
         sandbox.reset()
+        self.last_env = dict(env)
+        self._prepare(env)
         own = program_of(fix, env)
         cmake = self._tracing_cmake(own) if traced else own
         env |= {"CMAKE_POLICY_VERSION_MINIMUM": "3.5"} if cmake != own else {}

@@ -97,7 +97,8 @@ class Bench(Workstation):
         fix = self.ask("fix", *arguments, status=0)["fix"]
         done = self.run(fix["argv"])
         assert done.returncode == 0, done.stderr
-        assert fix["verified"] is True
+        assert {check["result"] for check in fix["checks"]} <= {"passed"}
+        assert fix["verified"] is (True if fix["checks"] else None)
         return fix["argv"][5:]
 
     def start(self, *arguments):

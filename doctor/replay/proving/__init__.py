@@ -1,1 +1,1 @@
-"""Proof that a command works: the diagnosis of its result, and a few lines compiled with the flags it generated."""
+"""Proof that a command works: the diagnosis of its result, and some of its files compiled and linked."""

@@ -1,64 +1,34 @@
-"""Compiles and links a few lines against each library, and one kernel, with the flags that were generated."""
+"""Compiles a file of the project with its own rule, after the generators that it turns out to need."""
 
 import os
 import re
-import subprocess
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+import shlex
 
-from doctor.cmake.build import Build
-from doctor.cmake.compilers import detected_compiler
-from doctor.cmake.generated import linked_library
-from doctor.model.features import LABELS
-from doctor.model.finding_type import Lead
+from doctor.cmake.generated import tokens, unquoted
+from doctor.cmake.recipes import Rule, nvcc_script_of
+from doctor.model.report import Check
 from doctor.reading import read_optional
-from doctor.replay.proving.targets import Target, split
-from probes.catalog import CATALOG
+from doctor.replay.proving.graph import MOST_GENERATED, File, Graph
+from doctor.replay.proving.running import TooLong, complaint, failure_of
 
-Result = Literal["passed", "failed", "skipped"]
-
-_PROGRAMS = {
-    **{name: row.program for name, row in CATALOG.items()},
-    "cuda": "#include <cuda_runtime_api.h>\nint main(void) { int version; return cudaRuntimeGetVersion(&version); }\n",
-}
-_KERNEL = "__global__ void kernel(float *x) { x[threadIdx.x] = 1; }\nvoid launch(float *x) { kernel<<<1, 1>>>(x); }\n"
-_MOST_TARGETS_TRIED = 4
-# These would fail on a few lines of our own, or need a file that only the build makes.
-_UNWANTED = re.compile(r"-Werror|-Winvalid-pch|-fprofile-use|-fsanitize|-flto|--Werror")
-_RUNTIME = re.compile(
-    r"(?:^-l|/lib)(?:cudart|cublas|cublasLt|culibos|pthread|dl|rt|z|m)(?:_static)?(?:\.|$)|^-pthread$"
-)
+_COMPILE_SECONDS = 150
+_GENERATE_SECONDS = 30
+_MOST_GENERATORS = 12
+_KERNEL = "__global__ void kernel(float *x) { *x = 1; }\n"
+_MISSING = r"""error: (?:'([^'\n]+)' file not found|([^:\n]+): No such file)|cannot open source file "([^"\n]+)\""""
+# These name files that only earlier steps of the build make, and do not change what is compiled.
+_BUILT_EARLIER = r" (?:-Xclang -include-pch -Xclang \S+|-Winvalid-pch|\S+\.modmap\"?|-fdeps-format=\S+)(?= )"
 
 
-class Check(NamedTuple):
-    what: str
-    result: Result
-    detail: str = ""
-    lead: Lead | None = None
+class _CannotMake(Exception):
+    pass
 
 
-def _complaint(output: str) -> str:
-    lines = [line.strip() for line in output.splitlines() if line.strip()]
-    telling = (line for line in lines if re.search(r"(?i)error|fatal|undefined|not found|cannot find", line))
-    return re.sub(r"^\S*/probe\.\w+:[\d:]* ", "", next(telling, lines[0] if lines else "no message"))[:300]
-
-
-def _usable(words: list[str]) -> list[str]:
-    kept: list[str] = []
-    for word in words:
-        if "cmake_pch" in word or _UNWANTED.match(word) or word in ("cross-execution-space-call", "all-warnings"):
-            while kept and kept[-1] in ("-include", "-include-pch", "-Xclang", "-Xcompiler", "-Xpreprocessor"):
-                kept.pop()
-        else:
-            kept.append(word)
-    return kept
-
-
-class Prover:
-    def __init__(self, build: Build, targets: Sequence[Target], scratch: str) -> None:
-        self.build = build
-        self.targets = targets
+class Compiler:
+    def __init__(self, graph: Graph, scratch: str) -> None:
+        self.graph = graph
         self.scratch = scratch
+        self._made: set[Rule] = set()
 
     def _write(self, name: str, text: str) -> str:
         path = os.path.join(self.scratch, name)
@@ -66,140 +36,101 @@ class Prover:
             stream.write(text)
         return path
 
-    def _run(self, argv: Sequence[str], directory: str) -> str | None:
-        """What went wrong, if anything did."""
-        try:
-            done = subprocess.run(argv, cwd=directory, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-        except OSError as error:
-            return f"{argv[0]} cannot be run: {error.strerror}"
-        return _complaint((done.stderr + done.stdout).decode(errors="replace")) if done.returncode else None
+    def _run(self, rule: Rule, command: str, seconds: float = _COMPILE_SECONDS) -> str | None:
+        for output in rule.outputs:
+            os.makedirs(os.path.dirname(output), exist_ok=True)
+        return failure_of(command, self.graph.build.build_dir, seconds)
 
-    def _compiler(self, language: str) -> list[str]:
-        found = detected_compiler(self.build, language)
-        if found is None:
-            return []
-        host = found.settings.get("HOST_COMPILER") if language == "CUDA" and found.id == "NVIDIA" else None
-        own = (["-forward-unknown-to-host-compiler"] if found.id == "NVIDIA" else []) + (
-            [f"-ccbin={host}"] if host else []
-        )
-        return [found.path, *found.settings.get("COMPILER_ARG1", "").split(), *own]
+    def _command(self, file: File) -> str:
+        command = self.graph.recipes.command(file.rule)
+        return re.sub(_BUILT_EARLIER, "", command) if command else "echo its rule was not found; exit 1"
 
-    def _compile(self, target: Target, language: str, text: str) -> str | None:
-        source = self._write("probe" + {"C": ".c", "CXX": ".cpp", "CUDA": ".cu"}[language], text)
-        flags = _usable(split(target.flags[language], target.directory))
-        argv = [*self._compiler(language), *flags, "-c", source, "-o", os.path.join(self.scratch, "probe.o")]
-        return self._run(argv, target.directory)
-
-    def _link(self, items: Sequence[str], directory: str) -> str | None:
-        linker = self._compiler("CXX") or self._compiler("C")
-        program = os.path.join(self.scratch, "probe")
-        return self._run([*linker, program + ".o", *items, "-o", program], directory)
-
-    def _users(self, name: str, library: str) -> Iterator[tuple[Target, str]]:
-        """The targets that show a sign of using a library, the plainest first, each way of compiling once."""
-        macro = re.compile(rf"(?i)-D\w*(?:USE|WITH|HAVE|ENABLE)_{name}(?!\w|=0)")
-
-        def signs(target: Target, language: str) -> tuple[int, bool]:
-            flags = target.flags[language]
-            count = 2 * bool(macro.search(flags)) + bool(linked_library(target.link, library)) + (name in flags.lower())
-            return count, language != "CUDA"
-
-        pairs = [(target, language) for target in self.targets for language in target.flags]
-        ranked = sorted((pair for pair in pairs if signs(*pair)[0]), key=lambda pair: signs(*pair), reverse=True)
-        distinct = {pair[0].flags[pair[1]]: pair for pair in reversed(ranked or pairs)}
-        yield from sorted(distinct.values(), key=lambda pair: signs(*pair), reverse=True)[:_MOST_TARGETS_TRIED]
-
-    def _link_items(self, library: str) -> tuple[list[str], str] | None:
-        for target in sorted((t for t in self.targets if linked_library(t.link, library)), key=lambda t: len(t.link)):
-            words = split(target.link, target.directory)
-            paths = [word for word in words if re.match(r"-L.|-Wl,-rpath", word)]
-            own = [word for word in words if linked_library(word, library) and word not in paths]
-            return [
-                *paths,
-                *own,
-                *(word for word in words if _RUNTIME.search(word) and word not in paths),
-            ], target.directory
-        return None
-
-    def _is_built_here(self, name: str, items: Sequence[str]) -> bool:
-        """The project builds its own copy, which does not exist yet."""
-        paths = (
-            os.path.join(self.build.build_dir, item) for item in items if linked_library(item, name) and item[0] != "-"
-        )
-        return any(
-            path.startswith((self.build.build_dir, self.build.source_dir)) and not os.path.exists(path)
-            for path in paths
-        )
-
-    def library(self, name: str, cached_file: str | None) -> Iterator[Check]:
-        """`cached_file` is linked where no link line has it, as with a static target or a library loaded later."""
-        label, short = LABELS[name], "cudart" if name == "cuda" else name
-        items, directory = self._link_items(short) or ([], self.build.build_dir)
-        if self._is_built_here(short, items):
-            yield Check(f"compile and link against {label}", "skipped", "the project builds its own copy")
-            return
-        problems: list[str] = []
-        for target, language in self._users(name, short):
-            if (problem := self._compile(target, language, _PROGRAMS[name])) is None:
-                break
-            problems.append(f"{problem} (with the flags of {target.name})")
-        else:
-            yield Check(f"compile against {label}", "failed" if problems else "skipped", "".join(problems[:1]))
-            return
-        yield Check(f"compile against {label}", "passed")
-        if not items and cached_file:
-            runtime = (self._link_items("cudart") or ([], ""))[0] or [
-                self.build.cache.found("CUDA_CUDART_LIBRARY", "CUDA_CUDART") or ""
-            ]
-            items = [cached_file, *filter(None, runtime), "-ldl", "-lpthread", "-lrt"]
-        if items:
-            problem = self._link(items, directory)
-            yield Check(f"link against {label}", "failed" if problem else "passed", problem or "")
-
-    def file(self, path: str) -> Check:
-        """Any other library: the linker takes it, and finds what it needs."""
-        what = f"link against {os.path.basename(path)}"
-        pairs = ((target, language) for language in ("CXX", "C") for target in self.targets if language in target.flags)
-        target, language = next(pairs, (None, ""))
-        if target is None or self._compile(target, language, "int main(void) { return 0; }\n"):
-            return Check(what, "skipped", "no target compiles C or C++ by itself")
-        problem = self._link(
-            (["-Wl,--no-as-needed"] if self.build.system == "linux" else []) + [path], target.directory
-        )
-        return Check(what, "failed" if problem else "passed", problem or "")
-
-    def _find_cuda_script(self) -> str | None:
-        """One that FindCUDA wrote in this configure: older ones may still lie around."""
-        build = self.build
-        rules = (
-            ["build.ninja"]
-            if "Ninja" in build.generator
-            else [
-                os.path.join(target.directory, "CMakeFiles", f"{target.name}.dir", "build.make")
-                for target in self.targets
-            ]
-        )
-        pattern = re.compile(r'-P (?:"([^"\n]*_generated_[^"\n]*\.cmake)"|(\S*_generated_\S*\.cmake))')
-        found = (
-            pattern.search(text) for rule in rules if "_generated_" in (text := read_optional(build.build_dir, rule))
-        )
-        return next((match[1] or match[2] for match in found if match), None)
-
-    def kernel(self, cmake: str) -> Check:
-        what = "compile a kernel"
-        if target := next((target for target in self.targets if "CUDA" in target.flags), None):
-            problem = self._compile(target, "CUDA", _KERNEL)
-        elif script := self._find_cuda_script():
-            source = f'set(source_file "{self._write("probe.cu", _KERNEL)}")'
-            text = re.sub(r"(?m)^set\(source_file .*", lambda _: source, read_optional(script))
-            settings = (
-                f"generated_file:STRING={self.scratch}/kernel.o",
-                f"generated_cubin_file:STRING={self.scratch}/kernel.txt",
+    def small(self, file: File, text: str) -> str | None:
+        """Compiles `text` in the place of a file. It returns the output of a failure."""
+        source, command = self._write("small" + os.path.splitext(file.path)[1], text), self._command(file)
+        if script := nvcc_script_of(command):
+            changed = re.sub(
+                r"(?m)^set\(source_file .*", lambda _: f'set(source_file "{source}")', read_optional(script)
             )
-            settings += (f"build_configuration:STRING={self.build.cache.value('CMAKE_BUILD_TYPE')}",)  # type: ignore[assignment]
-            argv = [cmake, *(f"-D{setting}" for setting in settings), "-P", self._write("kernel.cmake", text)]
-            problem = self._run(argv, os.path.dirname(script))
-        else:
-            return Check(what, "skipped", "no target compiles CUDA in a way that CMake knows of")
-        lead: Lead = "architectures" if "gpu architecture" in (problem or "") else "toolkit"
-        return Check(what, "failed" if problem else "passed", problem or "", lead)
+            return self._run(file.rule, command.replace(script, self._write("small.cmake", changed)))
+        build_dir = self.graph.build.build_dir
+        # The project's warnings are for its own code.
+        words = (
+            f"{shlex.quote(source)} -w" if os.path.normpath(os.path.join(build_dir, unquoted(w))) == file.path else w
+            for w in tokens(command)
+        )
+        return self._run(file.rule, " ".join(words))
+
+    def _generate(self, rule: Rule) -> None:
+        if rule in self._made:
+            return
+        self._made.add(rule)
+        if rule.kind != "custom" or len(rule.outputs) > MOST_GENERATED or len(self._made) > _MOST_GENERATORS:
+            raise TooLong
+        recipes = self.graph.recipes
+        programs = {path for unit in self.graph.units.values() for path in unit.artifacts}
+        for path in rule.inputs:
+            earlier = recipes.by_output.get(path)
+            if earlier and (earlier.kind == "custom" or not os.path.exists(path)):
+                self._generate(earlier)
+            elif path in programs and not os.path.exists(path):
+                raise TooLong
+        command = recipes.command(rule)
+        if any(path in command and not os.path.exists(path) for path in programs):
+            raise TooLong
+        if output := self._run(rule, command, _GENERATE_SECONDS):
+            raise _CannotMake(f"{os.path.basename(rule.outputs[0])} could not be generated: {complaint(output)}")
+
+    def _generators(self, output: str, missing: str) -> list[Rule]:
+        """Of a header that is missing, and of those in the error, which an earlier build may have left."""
+        suffix = "/" + re.sub(r"^(?:\.\.?/)+", "", missing)
+        return [
+            rule
+            for path, rule in self.graph.recipes.by_output.items()
+            if rule.kind == "custom" and not rule.is_find_cuda and rule not in self._made
+            if f"{path}:" in output or f"{path}(" in output or (missing and path.endswith(suffix)) or path == missing
+        ]
+
+    def _real(self, file: File) -> str | None:
+        command = self._command(file)
+        while (output := self._run(file.rule, command)) is not None:
+            generators = self._generators(output, _missing_header(output))
+            if not generators:
+                break
+            for rule in generators:
+                self._generate(rule)
+        return output
+
+    def _verdict(self, what: str, file: File, output: str | None, detail: str = "") -> Check:
+        if output is None:
+            return Check(what, "passed", detail)
+        header, step = _missing_header(output), self.graph.waits_for(file.target)
+        if header and step:
+            return Check(what, "skipped", f"{header} is missing, and the target {step} may make it")
+        if re.search(r"(?i)killed|out of memory|exhausted", output):
+            return Check(what, "skipped", "the compiler ran out of memory")
+        return Check(what, "failed", complaint(output))
+
+    def check(self, file: File, stand_in: str) -> Check:
+        """`stand_in` is the text of the small file, should the real one be out of reach."""
+        name = os.path.relpath(file.path, self.graph.build.source_dir)
+        name = file.path if name.startswith("..") else name
+        print(f"compiling {name}", flush=True)
+        try:
+            if not self.graph.needs_long_build(file.target):
+                return self._verdict(f"compile {name}", file, self._real(file))
+        except _CannotMake as error:
+            return Check(f"compile {name}", "skipped", str(error))
+        except TooLong:
+            self._made.clear()
+        what = f"compile a small file with the command of {name}"
+        try:
+            output = self.small(file, (_KERNEL if file.is_gpu else "") + stand_in)
+        except TooLong:
+            return Check(what, "skipped", "it takes too long")
+        return self._verdict(what, file, output, "the real file needs a long build")
+
+
+def _missing_header(output: str) -> str:
+    match = re.search(_MISSING, output)
+    return "".join(match.groups("")) if match else ""

@@ -3,40 +3,85 @@
 import json
 import os
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+from doctor.cmake.codemodel import read_codemodel
 from doctor.cmake.compilers import detected_compiler
+from doctor.cmake.generated import linked_library
 from doctor.diagnosis.examine import examine
 from doctor.facts.case import Case, open_case
-from doctor.fix.command import own_cmake
-from doctor.model.features import ALWAYS_REPORTED
+from doctor.model.report import Check
 from doctor.model.request import Request
-from doctor.replay.proving.compiling import Check, Prover
-from doctor.replay.proving.targets import read_targets
+from doctor.replay.proving.choosing import Choice, choose
+from doctor.replay.proving.compiling import Compiler
+from doctor.replay.proving.graph import Graph
+from doctor.replay.proving.linking import Link, linkers_of
+from doctor.replay.proving.running import TooLong
+from probes.catalog import CATALOG
+
+_PROGRAMS = {
+    **{name: row.program for name, row in CATALOG.items()},
+    "cuda": "#include <cuda_runtime_api.h>\nint main(void) { int version; return cudaRuntimeGetVersion(&version); }\n",
+}
+_EMPTY = "int main(void) { return 0; }\n"
+_MOST_LINKS = 8
 
 
-def _checks(case: Case, features: Sequence[str], files: Sequence[str], scratch: str) -> Iterator[Check]:
-    libraries = [name for name in ALWAYS_REPORTED if name in features]
-    if not libraries and not files:
+def _stem(feature: str) -> str:
+    return CATALOG[feature].stems[0] if feature in CATALOG else "cudart"
+
+
+def _links(graph: Graph, compiler: Compiler, choices: Sequence[Choice]) -> Iterator[Check]:
+    """The small file calls each wanted library that the line has, so that the linker cannot pass over it."""
+    done: set[tuple[str, str]] = set()
+    for file, feature in sorted(choices, key=lambda choice: not choice.feature):
+        host = next((one for one in graph.files if one.target == file.target and not one.is_gpu), None)
+        for unit in linkers_of(graph, file.target):
+            if (unit.name, feature) in done or (len(done) >= _MOST_LINKS and not feature):
+                continue
+            done |= {(unit.name, feature), (unit.name, "")}
+            link = Link(graph, unit)
+            # Host code, because a kernel may need the device link of the whole target.
+            own = next((one for one in graph.files if one.target == unit.name and not one.is_gpu), None)
+            model = file if feature and not file.is_gpu else own or host or file
+            calls = feature in _PROGRAMS and linked_library(" ".join(link.kept), _stem(feature))
+            try:
+                texts = [_PROGRAMS[feature], _EMPTY] if calls else [_EMPTY]
+                compiled = any(compiler.small(model, text) is None for text in texts)
+            except TooLong:
+                compiled = False
+            if compiled:
+                yield link.check(model.rule.outputs[0], os.path.join(compiler.scratch, "linked"))
+            else:
+                yield Check(f"link as {unit.name} does", "skipped", "no small file compiles with its flags")
+
+
+def _checks(case: Case, job: dict[str, Any], scratch: str) -> Iterator[Check]:
+    build = case.build
+    host = detected_compiler(build, "CXX") or detected_compiler(build, "C")
+    units = read_codemodel(build.build_dir)
+    is_known = "Ninja" in build.generator or build.generator == "Unix Makefiles"
+    if (
+        not is_known
+        or units is None
+        or os.name == "nt"
+        or (host and "MSVC" in (host.id, host.settings.get("SIMULATE_ID")))
+    ):
+        needs = "CMake 3.14, Unix Makefiles or Ninja, and a compiler like GCC or Clang outside Windows"
+        yield Check("compile and link", "skipped", f"that needs {needs}")
         return
-    targets = read_targets(case.build)
-    host = detected_compiler(case.build, "CXX") or detected_compiler(case.build, "C")
-    if targets is None or host is None or "MSVC" in (host.id, host.settings.get("SIMULATE_ID")):
-        yield Check(
-            "compile and link", "skipped", "that needs Unix Makefiles or Ninja, and a compiler like GCC or Clang"
-        )
-        return
-    prover = Prover(case.build, targets, scratch)
-    for name in libraries:
-        if name == "cuda":
-            kernel = prover.kernel(own_cmake(case.build, case.env) or "cmake")
-            # A project may use only the toolkit's libraries.
-            yield from prover.library(name, None) if kernel.result == "skipped" else (kernel,)
-        else:
-            search = case.profile.features[name].search
-            yield from prover.library(
-                name, next(iter(case.cache.items(search.library or "")), None) if search else None
-            )
-    yield from map(prover.file, files)
+    graph = Graph(build, units)
+    compiler = Compiler(graph, scratch)
+    choices = choose(
+        graph, {name: _stem(name) for name in job["features"]}, job["flags"], job["patches"], job["before"]
+    )
+    for file, feature in {choice.file.path: choice for choice in sorted(choices, key=_order)}.values():
+        yield compiler.check(file, _EMPTY if file.path.endswith(".c") else _PROGRAMS.get(feature, _EMPTY))
+    yield from _links(graph, compiler, choices)
+
+
+def _order(choice: Choice) -> tuple[bool, bool]:
+    return choice.file.is_gpu, bool(choice.feature)
 
 
 def main(build_dir: str, job_file: str) -> None:
@@ -45,12 +90,16 @@ def main(build_dir: str, job_file: str) -> None:
     case = open_case(Request(build_dir, job["want"], job["gpu"], job["driver"], job["search"], env=job["env"]))
     report = examine(case)
     errors = [finding for finding in report.findings if finding.severity == "error"]
-    scratch = os.path.join(os.path.dirname(job_file), "tmp")
+    checks = []
+    for check in () if errors else _checks(case, job, os.path.join(os.path.dirname(job_file), "tmp")):
+        checks.append(check)
+        if check.result == "failed":
+            break
     result = {
         "states": {name: feature.state for name, feature in report.features.items()},
         "errors": errors,
         "edits": report.fix.edits if report.fix else [],
-        "checks": [] if errors else list(_checks(case, job["features"], job["files"], scratch)),
+        "checks": list(dict.fromkeys(checks)),
     }
     with open(job_file, "w", encoding="utf-8") as stream:
         json.dump(result, stream)

@@ -2,18 +2,19 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from doctor.facts.case import Case
 from doctor.model import ids
 from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS
-from doctor.model.report import Edit, Evidence, Finding, State
+from doctor.model.finding_type import Lead
+from doctor.model.report import Check, Edit, Evidence, Finding, State
 from doctor.replay import downloads
-from doctor.replay.proving.compiling import Check
-from doctor.replay.sandbox.base import Sandbox
+from doctor.replay.proving.choosing import before
 from doctor.replay.sandbox.process import own_function
+from doctor.replay.session import Replay
 from doctor.replay.slicing.run import Run
 
 
@@ -26,30 +27,35 @@ class Proof(NamedTuple):
     checks: tuple[Check, ...]
 
     @property
-    def skipped(self) -> list[Check]:
-        return [check for check in self.checks if check.result == "skipped"]
+    def failed(self) -> Check | None:
+        return next((check for check in self.checks if check.result == "failed"), None)
 
 
 def _failed(check: Check) -> Finding:
-    title = f"it configures, but the flags that it generates do not {check.what}"
-    return Finding(ids.CHECK_FAILED, "error", title, (Evidence(check.detail),), lead=check.lead)
+    because = tuple(map(Evidence, check.detail.splitlines()))
+    lead: Lead | None = "architectures" if "gpu architecture" in check.detail else None
+    return Finding(ids.CHECK_FAILED, "error", f"it configures, but fails to {check.what}", because, lead=lead)
 
 
-def prove(sandbox: Sandbox, run: Run, case: Case, features: Iterable[str], files: Sequence[str] = ()) -> Proof:
-    """`features` must be on, with their parents; `files` are further libraries that must link."""
-    request, wanted = case.request, sorted(case.profile.with_parents(set(features)))
+def prove(replay: Replay, run: Run, case: Case, features: Iterable[str], flags: Iterable[str] = ()) -> Proof:
+    """`features` must be on, with their parents; the code under `flags` is compiled too."""
+    sandbox, request, wanted = replay.sandbox, case.request, sorted(case.profile.with_parents(set(features)))
     settings = [f"{ask.name}={ask.value}" for ask in case.wishes.settings]
-    job: dict[str, object] = {
+    job = {
         "want": [*wanted, *settings],
         "gpu": list(request.gpu),
         "driver": request.driver,
         "search": case.search,
+        "features": wanted,
+        "flags": list(flags),
+        "patches": replay.patches,
+        "before": before(case.build),
+        "env": replay.last_env,
     }
-    job |= {"features": wanted, "files": list(files), "env": {k: sandbox.inward(v) for k, v in case.env.items()}}
     job_file = os.path.join(sandbox.scratch, "proof.json")
     with open(job_file, "w", encoding="utf-8") as stream:
-        json.dump(job, stream)
-    done = sandbox.run(own_function("doctor.replay.proving.inside", "main", sandbox.build, job_file), case.env)
+        json.dump(json.loads(sandbox.inward(json.dumps(job, ensure_ascii=False))), stream)
+    done = sandbox.run(own_function("doctor.replay.proving.inside", "main", sandbox.build, job_file), replay.last_env)
     if done.status:
         raise DoctorError(f"The result could not be examined in the sandbox: {done.output.strip().splitlines()[-1:]}.")
     with open(job_file, encoding="utf-8") as stream:

@@ -53,7 +53,7 @@ class Installs:
         names = (name for name in self.features if name in CATALOG)
         return all(best_installed(self._trial, name, LibrarySearch("", "", "silent"), toolkit)[0] for name in names)
 
-    def toolkits(self, needed: Sequence[str]) -> Iterator[Move]:
+    def toolkits(self, needed: Sequence[str], other_than: Toolkit | None = None) -> Iterator[Move]:
         trial, cache = self._trial, self.case.cache
         usable = [one for one in usable_toolkits(trial, self._serves) if all(_has_library(one, n) for n in needed)]
         if not usable:
@@ -62,6 +62,8 @@ class Installs:
             )
         for toolkit in usable:
             yield from self._working_nvcc(toolkit) if not needed else ()
+            if other_than and same_place(toolkit.prefix, other_than.prefix):
+                continue
             # The edits were made for this run's cache; what only that has needs no clearing in the user's.
             edits = [
                 edit
@@ -146,8 +148,7 @@ class Installs:
             if any(search.kind == "pkg-config" for search in searches):
                 edits += add_to_list(self._trial, "CMAKE_PREFIX_PATH", prefix)
             found = True
-            libraries = tuple(str(value) for search, value in values.items() if search.kind == "library")
-            yield Move(tuple(edits), EXACT, f"It uses {package or searches[0].names[0]} in {prefix}.", libraries)
+            yield Move(tuple(edits), EXACT, f"It uses {package or searches[0].names[0]} in {prefix}.")
             if any(search.kind == "pkg-config" for search in searches):  # Old projects do not pass the prefixes on.
                 yield Move((*edits, Edit("PKG_CONFIG_USE_CMAKE_PREFIX_PATH", "ON")), EXACT, f"It uses {prefix}.")
         if not found:

@@ -13,4 +13,3 @@ class Move(NamedTuple):
     """They stand or fall together."""
     distance: int = EXACT
     note: str = ""
-    libraries: tuple[str, ...] = ()

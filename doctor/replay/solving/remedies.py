@@ -3,24 +3,62 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice, product
+from functools import cached_property
+from itertools import islice, product, zip_longest
 
 from doctor.cmake.cache import is_boolean, is_true
+from doctor.cmake.driven import driven_by_pip
+from doctor.facts.installs import named_toolkit
+from doctor.facts.intent.sources import driven_by_setup_py
 from doctor.model.features import LABELS
-from doctor.model.report import Edit
+from doctor.model.report import Check, Edit
 from doctor.replay.slicing.cause import Cause, Lead, Leads, Search, plans
 from doctor.replay.slicing.names import library_in
 from doctor.replay.solving.installs import Installs
 from doctor.replay.solving.move import GIVE_UP, SWITCH_OFF, SWITCH_ON, Move
+from probes.catalog import CATALOG
 
 _MOST_CHOICES = 3
+_NVCC = ("CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE")
+_PYTHON_PACKAGE = re.compile(r"(?i)(?:BUILD|WITH|USE|ENABLE)_PYTHON(?:_\w*(?:BINDING|MODULE|PACKAGE)S?)?$")
 _EVADES_A_CHECK = re.compile(r"SKIP|IGNORE|FORCE|ALLOW|UNSUPPORTED|UNSAFE|NO_\w*CHECK|DISABLE_\w*CHECK")
 
 
 class Mover(Installs):
+    @cached_property
+    def _came_for(self) -> set[str]:
+        """Options that the user evidently wants, even where they are on by default."""
+        case = self.case
+        asks = (*case.wishes.settings, *case.wishes.flags, *case.wishes.overruled)
+        named = {**case.env, **{ask.name: ask.value for ask in asks}}
+        named |= {name: one.value for name, one in case.preset.variables.items()} if case.preset else {}
+        named |= dict(re.findall(r"-D(\w+)(?::\w+)?=(\w+)", case.env.get("CMAKE_ARGS", "")))
+        names = {name for name, value in named.items() if is_true(value)}
+        # Not yet declared by a configure that stopped early, and so known to come from the command line.
+        names |= {entry.name for entry in case.cache if entry.undeclared and is_true(entry.value)}
+        if driven_by_setup_py(case.build, case.profile) or driven_by_pip(case.build):
+            names |= {entry.name for entry in self.run.after if _PYTHON_PACKAGE.search(entry.name)}
+        return names
+
+    def other_installs(self, failed: Check) -> list[tuple[Move, ...]]:
+        """After a compile or link has failed: the next copy of each library, and the next toolkit."""
+        libraries = [list(self.gpu_library(name, ())) for name in sorted(self.features & CATALOG.keys())]
+        said = failed.what + failed.detail
+        blames_toolkit = self.run.after.found(*_NVCC) and re.search(r"\.cu\b|(?i:cuda|nvcc|libcu)", said)
+        current = named_toolkit(self._trial)
+        toolkits = list(self.toolkits((), other_than=current)) if blames_toolkit else []
+        kinds = (
+            [move for move in moves if any(self.run.after.value(one.name) != one.value for one in move.edits)]
+            for moves in (*libraries, toolkits)
+        )
+        return [(move,) for moves in zip_longest(*kinds) for move in moves if move]
+
     def _switch(self, lead: Lead, for_error: bool) -> list[Move]:
         turns_off = is_boolean(lead.value) and not is_true(lead.value)
         if _EVADES_A_CHECK.search(lead.name) and not turns_off:
+            return []
+        if turns_off and for_error and lead.name in self._came_for:
+            self.remarks.append(f"{lead.name} stays on, because this build was made for it")
             return []
         if os.path.isabs(lead.value):
             return [Move((Edit(lead.name, lead.value),))]

@@ -36,7 +36,10 @@ class Solver:
         key = frozenset(edits), frozenset(goal.name for goal in attempt.goals)
         if key not in self._tried:
             self.replay.clock.say(f"trying {given(edits) or 'the build as it is'}")
-            self._tried[key] = try_out(self.replay, self.case, attempt)
+            trial = self._tried[key] = try_out(self.replay, self.case, attempt)
+            for check in trial.proof.checks if trial.proof else ():
+                said = f" ({check.detail})" if check.detail and check.result != "failed" else ""
+                self.replay.clock.say(f"{check.what}: {check.result}{said}")
         return self._tried[key]
 
     def _pruned(self, trial: Trial, kept: Attempt) -> Trial:

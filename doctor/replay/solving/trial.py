@@ -28,6 +28,8 @@ class Attempt(NamedTuple):
     """A feature's name stands for a flag that is not known yet."""
     moves: tuple[Move, ...] = ()
     cmake: str | None = None
+    base: Fix | None = None
+    """The diagnosis's command. What it does besides editing the cache stays."""
 
     def edits(self, case: Case) -> tuple[Edit, ...]:
         """A goal is set only where the cache does not say so already."""
@@ -41,7 +43,16 @@ class Attempt(NamedTuple):
         return merge((*asked, *moved))
 
     def fix(self, case: Case) -> Fix:
-        return make_fix(case.build, self.edits(case), case.env, self.cmake)
+        if self.base and self.is_base(case):
+            return self.base.as_cmake
+        fix = make_fix(case.build, self.edits(case), case.env, self.cmake)
+        return fix._replace(exports=self.base.exports) if self.base else fix
+
+    def is_base(self, case: Case) -> bool:
+        return self.base is not None and set(self.edits(case)) == set(self.base.edits)
+
+    def changes_something(self, case: Case) -> bool:
+        return bool(self.edits(case) or self.cmake or self.base)
 
 
 class Trial(NamedTuple):
@@ -139,7 +150,7 @@ def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
 
 
 def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
-    run = replay.trace(attempt.fix(case)) if attempt.edits(case) or attempt.cmake else replay.as_it_is()
+    run = replay.trace(attempt.fix(case)) if attempt.changes_something(case) else replay.as_it_is()
     slicer, features = Slicer(run), features_of(case, attempt.goals)
     errors = explain_errors(slicer)
     if run.limit and errors:
@@ -152,13 +163,7 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
     unmet, proof = _unmet(slicer, attempt.goals), None
     advised: list[list[tuple[Move, ...]]] = []
     if not errors and not unmet:
-        libraries = [
-            path
-            for move in attempt.moves
-            for path in move.libraries
-            if any(edit.value == path for edit in attempt.edits(case))
-        ]
-        proof = prove(replay.sandbox, run, case, features, libraries)
+        proof = prove(replay, run, case, features, (goal.name for goal in attempt.goals))
         unproven = [goal.name for goal in attempt.goals if goal.name in LABELS and proof.states.get(goal.name) != "on"]
         off = [name for name in case.profile.features if name in features and proof.states.get(name) == "off"]
         unmet = [
@@ -171,6 +176,8 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
     # An unmet goal is usually what the error is about, so errors go first and alone.
     following = _continuations(case, attempt, advised or [mover.remedies(cause, True) for cause in errors])
     following = following or _continuations(case, attempt, [mover.remedies(cause, False) for cause in unmet])
+    if proof and proof.failed:
+        following += _continuations(case, attempt, [mover.other_installs(proof.failed)])
     remarks = (
         *dict.fromkeys((*mover.remarks, *_left_out(slicer, attempt.goals if proof else ()))),
         *([NO_NETWORK] if needs_network(run) else []),
