@@ -40,7 +40,7 @@ def test_it_runs_the_command_and_shows_what_changed(bench):
 def test_as_json(bench):
     bench.project('option(WANTED "" OFF)')
     report = json.loads(bench.doctor("fix", bench.build, "--want", "WANTED", "--apply", "--json").stdout)
-    assert report["fix"]["verified"] is True
+    assert (report["fix"]["verified"], report["fix"]["checks"]) == (None, [])  # It has nothing to compile.
     assert report["applied"]["changes"] == [{"name": "WANTED", "before": "OFF", "after": "ON"}]
 
 

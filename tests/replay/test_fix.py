@@ -81,6 +81,16 @@ def test_a_default_that_stops_the_configure_is_given_up_aloud(bench):
     assert "turns USE_EXTRA off" in done.stderr
 
 
+@pytest.mark.parametrize(("option", "env"), [("USE_EXTRA", {"USE_EXTRA": "1"}), ("BUILD_PYTHON", {})])
+def test_what_the_user_came_for_is_not_given_up(bench, option, env):
+    bench.env |= env
+    driven = [] if env else ["-DSKBUILD=2"]
+    bench.project(f'option({option} "" ON)\nif({option})\nfind_package(Extra REQUIRED)\nendif()', *driven, ok=False)
+    report = bench.ask("fix", status=1)
+    assert report["fix"] is None
+    assert f"{option} stays on" in " ".join(report["findings"][-1]["notes"])
+
+
 def test_skipping_the_code_that_fails_is_no_fix(bench):
     bench.project(
         """option(MINIMAL "" OFF)
@@ -113,7 +123,7 @@ def test_arguments_that_were_not_needed_are_dropped(bench):
 
 def test_a_healthy_build_runs_no_cmake(bench):
     bench.project('option(A "" ON)')
-    done = bench.doctor("fix", bench.build, "--verify")
+    done = bench.doctor("fix", bench.build)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "cmake-doctor: Nothing needs fixing.\n")
 
 
@@ -160,17 +170,28 @@ def test_a_header_that_never_reaches_the_compiler_fails_the_proof(ring):
     ring.configure("-DRING_CUDA=ON", "-DFORGET_HEADER=ON")
     report = ring.ask("fix", "--want", "RING_NCCL", "--verify", status=1)
     assert ids(report)[-1] == "replay-stuck"
-    says(report, "do not compile against NCCL", "nccl.h")
+    says(report, "fails to compile ring.c", "nccl.h")
+
+
+def lose_the_symbol(nccl):
+    header = nccl / "include/nccl.h"
+    write(header, header.read_text() + "int absent(int *);\n#define ncclGetVersion absent\n")
 
 
 def test_a_library_without_the_symbol_fails_the_proof(ring):
     nccl = make_nccl(ring.home / "sdk/nccl")
-    write(
-        nccl / "include/nccl.h",
-        (nccl / "include/nccl.h").read_text() + "int absent(int *);\n#define ncclGetVersion absent\n",
-    )
-    ring.configure("-DRING_CUDA=ON")
-    says(ring.ask("fix", "--want", "RING_NCCL", status=1), "do not link against NCCL")
+    lose_the_symbol(nccl)
+    ring.configure("-DRING_CUDA=ON", "-DCMAKE_SHARED_LINKER_FLAGS=-Wl,--no-undefined")
+    says(ring.ask("fix", "--want", "RING_NCCL", status=1), "fails to link", "absent")
+
+
+def test_the_next_install_is_tried_when_the_diagnosiss_own_does_not_link(bench):
+    bench.check_out("like-caffe")
+    bench.configure(f"-DCUDA_TOOLKIT_ROOT_DIR={bench.toolkit()}", "-DUSE_CUDNN=OFF", "-DCUDA_ARCH_NAME=Pascal")
+    lose_the_symbol(make_nccl(bench.home / "sdk/nccl-new", "2.26.5", "12.4"))
+    older = make_nccl(bench.home / "sdk/nccl-old", "2.20.5", "12.4")
+    assert "nccl-new" in bench.diagnose("--want", "nccl")["fix"]["command"]
+    assert f"-DNCCL_INCLUDE_DIR={older}/include" in bench.fix("--want", "nccl", "--verify")
 
 
 def test_architectures_that_nvcc_refuses_are_dropped(ring):

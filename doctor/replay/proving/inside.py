@@ -61,20 +61,15 @@ def _checks(case: Case, job: dict[str, Any], scratch: str) -> Iterator[Check]:
     host = detected_compiler(build, "CXX") or detected_compiler(build, "C")
     units = read_codemodel(build.build_dir)
     is_known = "Ninja" in build.generator or build.generator == "Unix Makefiles"
-    if (
-        not is_known
-        or units is None
-        or os.name == "nt"
-        or (host and "MSVC" in (host.id, host.settings.get("SIMULATE_ID")))
-    ):
+    is_windows = os.name == "nt" or (host and "MSVC" in (host.id, host.settings.get("SIMULATE_ID")))
+    if not is_known or units is None or is_windows:
         needs = "CMake 3.14, Unix Makefiles or Ninja, and a compiler like GCC or Clang outside Windows"
         yield Check("compile and link", "skipped", f"that needs {needs}")
         return
     graph = Graph(build, units)
     compiler = Compiler(graph, scratch)
-    choices = choose(
-        graph, {name: _stem(name) for name in job["features"]}, job["flags"], job["patches"], job["before"]
-    )
+    libraries = {name: _stem(name) for name in job["features"] if name in _PROGRAMS}
+    choices = choose(graph, libraries, job["flags"], job["patches"], job["before"])
     for file, feature in {choice.file.path: choice for choice in sorted(choices, key=_order)}.values():
         yield compiler.check(file, _EMPTY if file.path.endswith(".c") else _PROGRAMS.get(feature, _EMPTY))
     yield from _links(graph, compiler, choices)
