@@ -84,7 +84,7 @@ def test_a_default_that_stops_the_configure_is_given_up_aloud(bench):
 @pytest.mark.parametrize(("option", "env"), [("USE_EXTRA", {"USE_EXTRA": "1"}), ("BUILD_PYTHON", {})])
 def test_what_the_user_came_for_is_not_given_up(bench, option, env):
     bench.env |= env
-    driven = [] if env else ["-DSKBUILD=2"]
+    driven = [] if env else ["-DSKBUILD=2", "-DSKBUILD_CORE_VERSION=0.10"]
     bench.project(f'option({option} "" ON)\nif({option})\nfind_package(Extra REQUIRED)\nendif()', *driven, ok=False)
     report = bench.ask("fix", status=1)
     assert report["fix"] is None
