@@ -109,6 +109,7 @@ def fix(
     Where no profile knows the flag or the failure, the command is worked out by configuring in a sandbox.
     """
     from doctor.facts.case import open_case
+    from doctor.plan.restart import starting_point
     from doctor.render.json import report_json
     from doctor.replay.apply import locked
     from doctor.replay.repair import repair
@@ -117,9 +118,11 @@ def fix(
         raise DoctorError("--preset only prints a file, so it cannot be used with --apply or --json.")
     limit = clock(timeout)
     request = options.request(path, want, gpu, driver, search, shell)
-    case = open_case(request)
+    case = starting_point(open_case(request))
     with locked(case.build) if apply and case.build.local else nullcontext(()) as held:
-        case = open_case(request) if held and path != "-" else case  # Another apply may just have ended.
+        case = (
+            starting_point(open_case(request)) if held and path != "-" else case
+        )  # Another apply may just have ended.
         result = repair(case, limit, must_verify=verify or apply)
         command = result.report.fix
         usable = command is not None and not command.placeholders and command.verified is not False

@@ -8,6 +8,7 @@ from typing import Literal
 
 from doctor.cmake.cache import Cache
 from doctor.reading import read_optional
+from probes.files import names
 
 System = Literal["linux", "macos", "windows"]
 
@@ -20,8 +21,14 @@ def is_build_tree(directory: str | None) -> bool:
 
 
 class Build:
-    def __init__(self, cache: Cache, directory: str | None, local: bool, source_dir: str | None = None) -> None:
-        """`directory` holds the generated files, if any are at hand. `source_dir` marks a tree never configured."""
+    def __init__(
+        self, cache: Cache, directory: str | None, local: bool, source_dir: str | None = None, restarts: bool = False
+    ) -> None:
+        """`directory` holds the generated files, if any are at hand. `source_dir` marks a tree never configured.
+
+        With `restarts`, the cache holds the settings that a first configure is given, in place of any that is there.
+        """
+        self.restarts = restarts
         self.cache = cache
         self.directory = directory
         self.local = local
@@ -30,6 +37,8 @@ class Build:
         self.source_dir = source_dir or cache.found("CMAKE_HOME_DIRECTORY", f"{name}_SOURCE_DIR") or ""
         self.build_dir = cache.found("CMAKE_CACHEFILE_DIR", f"{name}_BINARY_DIR") or (local and directory) or ""
         self.generator = cache.value("CMAKE_GENERATOR")
+        self.project_dir = self.source_dir
+        """The sources of the project that the profile is about, which another may have added."""
         self._sources: dict[str, str] = {}
 
     @cached_property
@@ -54,8 +63,25 @@ class Build:
 
     def source_text(self, relative: str) -> str:
         if relative not in self._sources:
-            self._sources[relative] = read_optional(self.source_dir, relative) if self.has_source else ""
+            self._sources[relative] = read_optional(self.project_dir, relative) if self.has_source else ""
         return self._sources[relative]
+
+    @cached_property
+    def main_listfiles(self) -> dict[str, str]:
+        """Where projects declare options and dependencies. A configure that failed leaves no list of what it read."""
+        below = (
+            f"{folder}/{name}"
+            for folder in ("cmake", "cmake/External")
+            for name in names(f"{self.project_dir}/{folder}")
+        )
+        files = ("CMakeLists.txt", *(name for name in below if name.endswith(".cmake"))) if self.has_source else ()
+        return {name: self.source_text(name) for name in files}
+
+    def of_project(self, name: str) -> "Build":
+        """The same build, with the sources of a project that it adds."""
+        inner = Build(self.cache, self.directory, self.local)
+        inner.project_dir = self.cache.value(f"{name}_SOURCE_DIR")
+        return inner
 
     def generated_text(self, relative: str) -> str:
         return read_optional(self.directory, relative) if self.directory and self.configured else ""

@@ -1,6 +1,7 @@
 """From what the user typed to a build: a directory, a cache under any name, a source tree, or standard input."""
 
 import os
+import re
 import sys
 
 from doctor.cmake.build import Build, is_build_tree
@@ -104,6 +105,25 @@ def build_directories(source: str) -> list[str]:
     beside = _subdirectories(os.path.dirname(source))
     found = [path for path in (*inside, *deeper, *beside) if _records_source(path, source)]
     return sorted(found, key=lambda path: -os.path.getmtime(os.path.join(path, FILE_NAME)))
+
+
+def _declares_project(directory: str, name: str) -> bool:
+    text = decode(read_optional_bytes(os.path.join(directory, "CMakeLists.txt")))
+    return bool(re.search(rf'(?im)^\s*project\s*\(\s*"?(?:{re.escape(name)}(?![\w-])|\$)', text) if name else text)
+
+
+def moved_source(build: Build) -> str | None:
+    """Where the sources are now, of a build that CMake refuses because it or they were moved."""
+    here, name = str(build.directory), build.cache.value("CMAKE_PROJECT_NAME")
+    if not os.path.isabs(build.source_dir) or not os.path.isabs(build.build_dir):
+        return None
+    alongside = os.path.normpath(os.path.join(here, os.path.relpath(build.source_dir, build.build_dir)))
+    for directory in (alongside, build.source_dir, os.path.dirname(here)):
+        if _declares_project(directory, name):
+            return directory
+    near = {*_subdirectories(os.path.dirname(alongside)), *_subdirectories(os.path.dirname(build.source_dir))}
+    found = [directory for directory in near if name and _declares_project(directory, name)]
+    return found[0] if len(found) == 1 else None
 
 
 def _from_directory(directory: str) -> tuple[Build, list[str]]:

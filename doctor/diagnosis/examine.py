@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 
 from doctor.diagnosis.feature_table import feature_table
 from doctor.diagnosis.folding import findings
-from doctor.diagnosis.steps import preparations
+from doctor.diagnosis.steps import next_call, preparations
 from doctor.diagnosis.unwanted import unwanted_features
-from doctor.facts.case import Case, open_case
+from doctor.facts.case import Case, Restart, open_case
 from doctor.facts.searches import was_forced_off
 from doctor.facts.state import effective_states
 from doctor.fix.command import make_fix
 from doctor.fix.frontends.form import configure_with, in_frontend_form, with_frontend_evidence
 from doctor.model.features import ON_DEMAND
-from doctor.model.report import Fix, Project, Report, State
+from doctor.model.report import Fix, Report, State
 from doctor.model.request import Request
 from doctor.plan.planning import Plan, make_plan
+from doctor.plan.restart import starting_point
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 
@@ -56,18 +57,34 @@ def _plan(case: Case, states: Mapping[str, State]) -> Plan:
     return plan
 
 
+def _restart_problem(restart: Restart) -> Problem:
+    note = "the command starts from an empty cache, and repeats the settings that the old one shows to be yours"
+    problem = Problem(restart.id, restart.title, restart.because, exports=restart.exports, fresh=True)
+    variables = tuple(edit for edit in restart.edits if edit.in_environment)
+    return problem._replace(notes=(note,), edits=variables, stops_configure=restart.is_certain)
+
+
 def examine(case: Case) -> Report:
-    states = effective_states(case)
-    plan = _plan(case, states)
-    problems = check(case, plan)
+    case = starting_point(case)
+    restart = case.restart
+    # A profile tells what a first configure will do. Without one, the last configure is the best guess.
+    judged = restart.before if restart and not case.profile.known else case
+    states = effective_states(judged)
+    plan = _plan(judged, states)
+    problems = check(judged, plan, [_restart_problem(restart)] if restart else [])
+    if not restart and (cause := next((one for one in problems if one.fresh and one.severity == "error"), None)):
+        return examine(
+            starting_point(case, Restart(cause.id, cause.title, cause.because, case, cause.edits, cause.exports))
+        )
+    shown = restart.before if restart else case
     fix = _command(case, problems)
     waits = any(not need.optional for problem in problems for need in problem.needs if problem.severity == "error")
-    problems += unwanted_features(case, plan, problems)
+    problems += unwanted_features(judged, plan, problems)
     build, profile = case.build, case.profile
     return Report(
-        Project(profile.id, profile.name, profile.version),
+        case.project,
         build.local,
-        feature_table(case, states),
+        feature_table(shown, states if shown is judged else effective_states(shown)),
         with_frontend_evidence(case, findings(problems, profile, fix is not None, configure_with(case))),
         None if waits else fix,
         build.build_dir,
@@ -75,6 +92,7 @@ def examine(case: Case) -> Report:
         case.request.shell or ("powershell" if build.system == "windows" else "sh"),
         tuple(preparations(case, problems)),
         fix if waits else None,
+        () if fix else next_call(case, problems),
     )
 
 

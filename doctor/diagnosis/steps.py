@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from doctor.cmake.driven import pip_removed_inputs
 from doctor.facts.case import Case
+from doctor.facts.dependencies import conda_compiler
 from doctor.model.report import Step
-from doctor.plan.compilers import has_own_sysroot
 from doctor.rules.problem import Need, Problem
 
 
@@ -17,7 +18,7 @@ def _install_line(case: Case, needs: Sequence[Need]) -> str | None:
     from probes.packages import install_line, managers
 
     available = managers(case.env) if needs and case.build.local else {}
-    if "conda" in available and has_own_sysroot(case):
+    if "conda" in available and conda_compiler(case):
         available = {"conda": available["conda"]}
     return install_line((need.package for need in needs), available)
 
@@ -32,3 +33,14 @@ def preparations(case: Case, problems: Sequence[Problem]) -> Iterator[Step]:
         why = f"to keep {_listed(optional)}, run this first and then rerun cmake-doctor"
         yield Step("install", line, why, optional=True)
     yield from dict.fromkeys(step for problem in errors for step in problem.steps)
+
+
+def next_call(case: Case, problems: Sequence[Problem]) -> tuple[str, ...]:
+    """`fix` can try what the files do not show, wherever CMake can be run."""
+    request, blocking = case.request, [problem for problem in problems if problem.blocked]
+    if not case.build.has_source or pip_removed_inputs(case.build) or any(one.id.final for one in blocking):
+        return ()
+    options = {"--want": request.want, "--gpu": request.gpu, "--search": request.search, "--driver": [request.driver]}
+    words = (word for option, values in options.items() for value in values if value for word in (option, value))
+    place = [] if request.path == "." else [case.build.build_dir if request.path == "-" else request.path]
+    return next((one.call for one in blocking if one.call), ("cmake-doctor", "fix", *place, *words))

@@ -1,8 +1,10 @@
 """All the facts of one diagnosis. Each is read when a rule first asks for it, and once."""
 
+import os
 import re
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from doctor.cmake.build import Build
 from doctor.cmake.driven import has_presets, may_cross_compile
@@ -13,8 +15,10 @@ from doctor.facts.intent.collect import collect_wishes
 from doctor.facts.intent.hints import named_paths
 from doctor.facts.survey import search_directories
 from doctor.model.errors import DoctorError
+from doctor.model.finding_type import FindingType
+from doctor.model.report import Edit, Evidence, Project
 from doctor.model.request import Request
-from doctor.projects.registry import profile_for
+from doctor.projects.registry import added_project, profile_for
 from probes.model import Machine, Module
 
 if TYPE_CHECKING:
@@ -33,7 +37,23 @@ def _architecture(text: str) -> int:
     return architecture
 
 
+class Restart(NamedTuple):
+    """Why the fix starts from an empty cache."""
+
+    id: FindingType
+    title: str
+    because: tuple[Evidence, ...]
+    before: "Case"
+    """The build whose settings are kept."""
+    edits: tuple[Edit, ...] = ()
+    exports: Mapping[str, str | None] = {}
+    is_certain: bool = True
+    """It is known to be what stopped the configure."""
+
+
 class Case:
+    restart: Restart | None = None
+
     def __init__(self, build: Build, request: Request, other_builds: tuple[str, ...] = ()) -> None:
         if request.driver is not None and not re.fullmatch(r"[Rr]?\d{3}(\.\d+){0,2}", request.driver):
             raise DoctorError(f"--driver {request.driver} is not a driver version, such as 550.54.")
@@ -48,12 +68,31 @@ class Case:
         self.named_gpus = tuple(map(_architecture, request.gpu))
         self.search = search_directories(request.search)
         self.profile = profile_for(build)
+        self.project = Project(self.profile.id, self.profile.name, self.profile.version)
+        if not self.profile.known and (added := added_project(build)):
+            build, self.profile = added
+            self.build = build
         if self.torch:
             from doctor.projects.torch_consumer import with_torch
 
             self.profile = with_torch(self.profile, self.torch)
         chosen = {name: one.value for name, one in self.preset.variables.items()} if self.preset else {}
-        self.wishes = collect_wishes(build, self.profile, request.want, self.env, chosen)
+        self.wishes = collect_wishes(build, self.profile, (*request.want, *self.lost_features), self.env, chosen)
+
+    @cached_property
+    def lost_features(self) -> list[str]:
+        """Linked by the last generated build, with no trace in the cache. Only a reset removes a search's result."""
+        if not (self.profile.target and self.build.local and self.outcome == "failed"):
+            return []
+        searches = ((name, spec.linked, spec.search) for name, spec in self.profile.features.items())
+        gone = {
+            name: linked for name, linked, search in searches if linked and search and search.include not in self.cache
+        }
+        target = os.path.basename(self.profile.target).removesuffix(".dir")
+        old = (
+            read_target(self.build, self.profile.target) if gone and f"{target}_LIB_DEPENDS" not in self.cache else None
+        )
+        return [name for name, linked in gone.items() if old and old.linked(linked)]
 
     @cached_property
     def machine(self) -> Machine:
@@ -114,6 +153,10 @@ class Case:
         if not self.profile.known:
             return read_all_targets(self.build)
         return read_target(self.build, self.profile.target) if self.profile.target else None
+
+    @property
+    def runs_find_cudas_nvcc(self) -> bool:
+        return self.generated is not None and any(target.nvcc_script for target in self.generated.targets)
 
     @cached_property
     def platform(self) -> "Platform | None":

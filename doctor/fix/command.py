@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from doctor.cmake.build import Build
+from doctor.cmake.cache import FILE_NAME
 from doctor.model.report import Edit, Fix
 from probes.versions import version_key
 
@@ -58,15 +59,30 @@ def arguments(edits: Iterable[Edit]) -> tuple[str, ...]:
     return tuple(edit.argument for edit in merge(edits) if not edit.in_environment)
 
 
+def _from_empty_cache(build: Build, edits: Sequence[Edit]) -> tuple[str, ...]:
+    cleared = [edit.name for edit in edits if edit.value is None and not edit.in_environment]
+    given = (one for one in build.cache if one.undeclared and not any(fnmatchcase(one.name, name) for name in cleared))
+    settings = (*(Edit(one.name, one.value) for one in given), *(edit for edit in edits if edit.value is not None))
+    named = {"-G": "CMAKE_GENERATOR", "-A": "CMAKE_GENERATOR_PLATFORM", "-T": "CMAKE_GENERATOR_TOOLSET"}
+    chosen = (option + value for option, name in named.items() if (value := build.cache.value(name)))
+    return (*(word for word in chosen if word != "-GUnix Makefiles"), *arguments(settings))
+
+
 def make_fix(build: Build, edits: Iterable[Edit], env: Mapping[str, str], cmake: str | None = None) -> Fix:
     """`cmake` replaces the build's own."""
     edits = merge(edits)
     program = _as_typed(cmake or own_cmake(build, env) or "cmake", env) if build.local else "cmake"
     source, directory = build.source_dir or placeholder("SOURCE_DIR"), build.build_dir or placeholder("BUILD_DIR")
-    if cmake is None and build.cmake_version and version_key(build.cmake_version) < (3, 13):
-        argv = (program, *arguments(edits), directory)  # -S and -B are newer.
+    version = version_key(build.cmake_version) if cmake is None else ()
+    words, removes = arguments(edits), None
+    if build.restarts:
+        old = os.path.join(directory, FILE_NAME)
+        fresh = ("--fresh",) if os.path.exists(old) and version >= (3, 24) else ()
+        words, removes = (*fresh, *_from_empty_cache(build, edits)), old if os.path.exists(old) and not fresh else None
+    if version and version < (3, 13):  # -S and -B are newer.
+        argv = (program, f"-H{source}", f"-B{directory}", *words) if build.restarts else (program, *words, directory)
     else:
-        argv = (program, "-S", source, "-B", directory, *arguments(edits))
+        argv = (program, "-S", source, "-B", directory, *words)
     variables = {edit.name: edit.value or "" for edit in edits if edit.in_environment}
     marked = () if build.local else re.findall(r"<[A-Z_]+>", " ".join(argv))
-    return Fix(argv, variables, tuple(dict.fromkeys(marked)), edits=edits)
+    return Fix(argv, variables, tuple(dict.fromkeys(marked)), edits=edits, removes=removes)

@@ -110,8 +110,32 @@ def exports_line(exports: Mapping[str, str | None], shell: Shell = "sh") -> str:
     return " ".join(" ".join((verb, *words)) + ";" for verb, words in (("export", assigned), ("unset", unset)) if words)
 
 
+def runnable(fix: Fix) -> tuple[str, ...]:
+    """One program with its arguments that does all of a fix, given the variables that it sets."""
+    unset = [f"--unset={name}" for name, value in fix.exports.items() if value is None]
+    argv = (*((fix.as_cmake.argv[0], "-E", "env", *unset) if unset else ()), *fix.argv)
+    if fix.removes and os.name == "nt":
+        return ("cmd", "/c", "del", os.path.normpath(fix.removes), "&&", *argv)
+    return ("sh", "-c", 'rm -f "$0" && exec "$@"', fix.removes, *argv) if fix.removes else argv
+
+
+def removal(fix: Fix, shell: Shell = "sh") -> str:
+    """It ends so that a command can follow it."""
+    if not fix.removes:
+        return ""
+    return (
+        join(("cmake", "-E", "remove", fix.removes), shell) + (" &&" if shell == "cmd" else ";")
+        if shell != "sh"
+        else f"rm -f {quote(fix.removes)} &&"
+    )
+
+
+def _configure(fix: Fix, shell: Shell) -> str:
+    return f"{removal(fix, shell)} {command_line(fix.argv, fix.env, shell)}".lstrip()
+
+
 def fix_line(fix: Fix, shell: Shell = "sh") -> str:
-    return f"{exports_line(fix.exports, shell)} {command_line(fix.argv, fix.env, shell)}".lstrip()
+    return f"{exports_line(fix.exports, shell)} {_configure(fix, shell)}".lstrip()
 
 
 def fix_steps(fix: Fix | None, shell: Shell = "sh") -> list[Step]:
@@ -119,4 +143,4 @@ def fix_steps(fix: Fix | None, shell: Shell = "sh") -> list[Step]:
         return []
     why = "these must stay so in the shell that configures and builds"
     exports = [Step("environment", exports_line(fix.exports, shell).rstrip(";&"), why)] if fix.exports else []
-    return [*exports, Step("configure", command_line(fix.argv, fix.env, shell), "it configures the build")]
+    return [*exports, Step("configure", _configure(fix, shell), "it configures the build")]

@@ -18,6 +18,8 @@ class FindingType(str):
     """Any other error may be shown as following from it."""
     about_entries: bool
     """The cache's entries are at fault, and not an install."""
+    final: bool
+    """Where it has no command, `fix` will not find one either."""
     lead: Lead | None
     """What replay should try to change."""
 
@@ -34,11 +36,12 @@ class Topic(str):
         cured_by_rerun: bool = False,
         explains_all: bool = False,
         about_entries: bool = False,
+        final: bool = False,
         lead: Lead | None = None,
     ) -> FindingType:
         assert name not in DECLARED, name
         declared = DECLARED[name] = FindingType(name)
         declared.topic, declared.meaning, declared.cure, declared.lead = self, meaning, cure, lead
         declared.cured_by_rerun, declared.explains_all = cured_by_rerun, explains_all
-        declared.about_entries = about_entries
+        declared.about_entries, declared.final = about_entries, final
         return declared

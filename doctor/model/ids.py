@@ -25,6 +25,11 @@ FLAG_DIFFERS = _FLAGS.declare(
 FLAG_UNKNOWN = _FLAGS.declare(
     "flag-unknown", "The flag that `--want` names is not in the cache.", "See the nearest names, or ask `why`."
 )
+VALUE_UNKNOWN = _FLAGS.declare(
+    "value-unknown",
+    "An option has a value that is not among its choices, and the project ignores it.",
+    "The choice that was meant.",
+)
 FLAG_UNUSED = _FLAGS.declare("flag-unused", "No file that the configure read mentions it.", "Clear it.")
 NO_EFFECT = _FLAGS.declare(
     "no-effect", "A flag is ON or a path is set, and nothing comes of it.", "The overrides shown."
@@ -39,9 +44,10 @@ FEATURE_UNAVAILABLE = _FLAGS.declare(
     "feature-unavailable",
     "This version of the project, or this system, cannot have it. There is no NCCL on Windows or macOS.",
     "None.",
+    final=True,
 )
 WISHES_CONFLICT = _FLAGS.declare(
-    "wishes-conflict", "Two wanted features exclude each other, as CUDA and MLU do in Paddle.", "None."
+    "wishes-conflict", "Two wanted features exclude each other, as CUDA and MLU do in Paddle.", "None.", final=True
 )
 
 _TOOLKIT = Topic("Toolkit")
@@ -148,7 +154,10 @@ LINK_NAME_MISSING = _LIBRARIES.declare(
     "link-name-missing", "The project opens the unversioned name at run time, and a wheel has none.", "A link."
 )
 NEUWARE_MISSING = _LIBRARIES.declare(
-    "neuware-missing", "Paddle takes CNRT, CNNL and CNCL only from `/usr/local/neuware`.", "A link or an install."
+    "neuware-missing",
+    "Paddle takes CNRT, CNNL and CNCL only from `/usr/local/neuware`.",
+    "A link or an install.",
+    final=True,
 )
 
 _CONFIGURE = Topic("The configure")
@@ -165,7 +174,55 @@ CMAKE_TOO_OLD = _CONFIGURE.declare(
     "cmake-too-old", "The project asks for a newer one.", "One that is installed.", explains_all=True
 )
 DEPENDENCY_MISSING = _CONFIGURE.declare(
-    "dependency-missing", "Something else that Caffe requires is not installed.", "Install it, or do without."
+    "dependency-missing", "Something else that the project requires is not installed.", "Install it, or do without."
+)
+DEPENDENCY_TOO_NEW = _CONFIGURE.declare(
+    "dependency-too-new", "The project cannot use the release that CMake finds first.", "Another install."
+)
+SOURCE_INCOMPATIBLE = _CONFIGURE.declare(
+    "source-incompatible",
+    "The project's source does not compile with the installed release of a dependency.",
+    "An edit to the source.",
+)
+CONDA_COMPILER = _CONFIGURE.declare(
+    "conda-compiler",
+    "conda's compiler does not see libraries that only the system has.",
+    "A fresh configure with the system's compiler.",
+    explains_all=True,
+)
+COMPILER_CHANGED = _CONFIGURE.declare(
+    "compiler-changed",
+    "The compiler is gone, or another is wanted.",
+    "A fresh configure that keeps your settings.",
+    explains_all=True,
+)
+CACHE_RESET = _CONFIGURE.declare(
+    "cache-reset", "CMake deleted the cache after a change of compiler, and the settings with it.", "Give them again."
+)
+GENERATOR_UNUSABLE = _CONFIGURE.declare(
+    "generator-unusable",
+    "The generator's program is not installed, or the project refuses it.",
+    "A fresh configure with another.",
+    explains_all=True,
+)
+HEADERS_SHADOWED = _CONFIGURE.declare(
+    "headers-shadowed",
+    "An include directory has the headers of another release of a library that is linked.",
+    "Take it off the path.",
+)
+TOOL_MISMATCH = _CONFIGURE.declare(
+    "tool-mismatch", "A generator such as protoc is of another release than its library.", "The one beside the library."
+)
+INNER_BUILD_DIFFERS = _CONFIGURE.declare(
+    "inner-build-differs",
+    "A build that ExternalProject makes inside this one lacks a feature, or has another toolkit.",
+    "Diagnose that build.",
+)
+STRAY_CACHE = _CONFIGURE.declare(
+    "stray-cache",
+    "A cache in the source tree takes the configures that were meant for the build directory.",
+    "Name both directories.",
+    explains_all=True,
 )
 CONFIGURE_FAILED = _CONFIGURE.declare(
     "configure-failed",
@@ -179,21 +236,24 @@ BUILD_STALE = _CONFIGURE.declare(
 BUILD_MOVED = _CONFIGURE.declare(
     "build-moved",
     "The directory was moved or copied, and CMake will not configure it there.",
-    "Move it back, or start a new one.",
+    "A fresh configure that keeps your settings.",
+    explains_all=True,
 )
 BUILD_UNWRITABLE = _CONFIGURE.declare(
     "build-unwritable",
     "You cannot write to the build directory, as after sudo or a container.",
     "Take it over, or start a new one.",
+    final=True,
 )
 SOURCE_UNWRITABLE = _CONFIGURE.declare(
     "source-unwritable", "You cannot write to the sources, and some projects must.", "Take it over, or start a new one."
 )
-SOURCE_MISSING = _CONFIGURE.declare("source-missing", "The source directory is gone.", "None.")
+SOURCE_MISSING = _CONFIGURE.declare("source-missing", "The source directory is gone.", "None.", final=True)
 CACHE_DAMAGED = _CONFIGURE.declare(
     "cache-damaged",
     "It is or seems truncated, has broken or foreign lines or merge markers, or is only a listing.",
     "The whole file.",
+    final=True,
 )
 OTHER_BUILDS = _CONFIGURE.declare(
     "other-builds", "The source tree has several builds, and this is the latest.", "Name the one you mean."
@@ -220,7 +280,7 @@ TORCH_CUDA_MISMATCH = _SITUATIONS.declare(
     "A toolkit of that major.",
 )
 TORCH_WITHOUT_CUDA = _SITUATIONS.declare(
-    "torch-without-cuda", "CUDA is wanted, and that PyTorch is for the CPU.", "A PyTorch with CUDA."
+    "torch-without-cuda", "CUDA is wanted, and that PyTorch is for the CPU.", "A PyTorch with CUDA.", final=True
 )
 MODULE_IGNORED = _SITUATIONS.declare(
     "module-ignored",
@@ -234,7 +294,7 @@ WRONG_CPU = _SITUATIONS.declare(
     "wrong-cpu", "A library, a toolkit, a PyTorch or nvcc's output is for another CPU.", "An install for the target."
 )
 TOOLCHAIN_OVERRULES = _SITUATIONS.declare(
-    "toolchain-overrules", "The toolchain file sets what the fix would have to change.", "Change that file."
+    "toolchain-overrules", "The toolchain file sets what the fix would have to change.", "Change that file.", final=True
 )
 
 PYTHON = Topic("Python")

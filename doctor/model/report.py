@@ -89,6 +89,9 @@ class Fix(NamedTuple):
     checks: tuple[Check, ...] = ()
     """What was compiled and linked to verify it."""
 
+    removes: str | None = None
+    """A cache to delete first, where CMake is too old for --fresh."""
+
     def environment(self, shell: Mapping[str, str]) -> dict[str, str]:
         """That in which it runs."""
         return {name: value for name, value in {**shell, **self.exports, **self.env}.items() if value is not None}
@@ -125,6 +128,8 @@ class Report(NamedTuple):
     """Installs and edits to the sources, which come before the command."""
     after_install: Fix | None = None
     """The command that will work once the installs are done, where `fix` has to wait for them."""
+    next_call: tuple[str, ...] = ()
+    """Without a command: the call of the doctor that may still find one."""
 
     @property
     def has_errors(self) -> bool:

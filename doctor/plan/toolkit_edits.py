@@ -8,6 +8,7 @@ from doctor.facts.installs import same_place, short_version, toolkit_at, toolkit
 from doctor.facts.searches import COMPILER, ROOT, ROOT_SEARCHED
 from doctor.fix.command import on_path
 from doctor.model.report import Edit
+from doctor.plan.leaving import leave_other_toolkits
 from doctor.projects.architectures import numbers
 from probes import releases
 from probes.model import Toolkit
@@ -32,13 +33,20 @@ def _header_root(toolkit: Toolkit) -> str:
     return toolkit.prefix if plain else os.path.dirname(str(include))
 
 
+def is_broken_link(nvcc: str) -> bool:
+    """nvcc finds its headers and tools through the nvcc.profile beside the name that it is called by."""
+    paths = (nvcc, os.path.realpath(nvcc))
+    beside_link, beside_file = (os.path.exists(f"{os.path.dirname(path)}/nvcc.profile") for path in paths)
+    return not beside_link and (beside_file or "/targets/" in nvcc)
+
+
 def _keeps_wrong_results(case: Case, toolkit: Toolkit) -> bool:
     """A search that failed is retried; one that found the wrong file is not."""
     if short_version(case.cache.found("CUDA_VERSION")) not in (None, toolkit.version):
         return True
     for name, path in toolkit_entries(case).items():
         gone = case.build.local and not os.path.exists(path)
-        uncompilable = name == "CUDA_NVCC_EXECUTABLE" and "/targets/" in path and not case.profile.toolkit.language
+        uncompilable = name == "CUDA_NVCC_EXECUTABLE" and is_broken_link(path) and not case.profile.toolkit.language
         if name != COMPILER and (
             gone or uncompilable or version_of_entry(case, name, path) not in (None, toolkit.version)
         ):
@@ -80,7 +88,7 @@ def _language_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     would_take = cached or (None if COMPILER in case.cache else case.env.get("CUDACXX") or on_path("nvcc", case.env))
     current = toolkit_at(case, cached)
     if would_take == toolkit.nvcc or (
-        current and same_place(current.prefix, toolkit.prefix) and "/targets/" not in str(cached)
+        current and same_place(current.prefix, toolkit.prefix) and not is_broken_link(str(cached))
     ):
         return []
     edits = ([REDETECT_COMPILERS] if cached else []) + [Edit(COMPILER, toolkit.nvcc)]
@@ -115,4 +123,6 @@ def toolkit_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     # FindCUDA clears the results that it knows; FindCUDAToolkit and the project clear nothing.
     if search.find_toolkit or case.cache.declares("CUDAToolkit_rt_LIBRARY"):
         edits += _stale_results(case, toolkit, (*_RESULTS, *search.derived))
-    return edits
+    own = (*(edit.name for edit in edits), *(["CUDA_*_LIBRARY"] if search.find_cuda else []))
+    others = leave_other_toolkits(case, toolkit) if case.build.local else ()
+    return edits + [edit for edit in others if not any(fnmatchcase(edit.name, pattern) for pattern in own)]

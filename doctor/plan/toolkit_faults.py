@@ -10,6 +10,7 @@ from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
+from doctor.plan.toolkit_edits import is_broken_link
 from probes import releases
 from probes.model import Toolkit
 from probes.versions import version_key
@@ -139,13 +140,11 @@ def _stale(case: Case, toolkit: Toolkit) -> Fault | None:
     cache, search = case.cache, case.profile.toolkit
     nvcc_entry = COMPILER if search.language else "CUDA_NVCC_EXECUTABLE"
     nvcc = toolkit_entries(case).get(nvcc_entry, "")
-    if (
-        toolkit.packaging == "conda"
-        and re.search(r"/targets/[^/]+/bin/nvcc$", nvcc)
-        and os.path.islink(nvcc)
-        and case.profile.known
-    ):
-        because = cache.cite(nvcc_entry, f"{nvcc_entry} is {nvcc}, a link from which nvcc does not find cicc")
+    is_run = case.profile.known or (search.language and case.outcome == "failed")
+    if os.path.islink(nvcc) and is_broken_link(nvcc) and (is_run or case.runs_find_cudas_nvcc):
+        because = cache.cite(
+            nvcc_entry, f"{nvcc_entry} is {nvcc}, a link from which nvcc does not find cicc or its headers"
+        )
         return Fault(ids.NVCC_BROKEN, "is called through a link that cannot compile", (because,), search.language)
     cached = short_version(cache.found("CUDA_VERSION"))
     if search.find_cuda and not root_is_new(cache) and cached and toolkit.version not in (None, cached):

@@ -4,8 +4,8 @@ import re
 
 from doctor.cmake.build import Build
 from doctor.projects.architectures import ArchName, numbers
+from doctor.projects.caffe_dependencies import dependencies
 from doctor.projects.profile import (
-    Dependency,
     FeatureSpec,
     LibrarySearch,
     Profile,
@@ -30,22 +30,6 @@ SETTINGS_FILES = (
     ),
 )
 
-_OPENCV = ("lib/*/cmake/opencv4", "lib/cmake/opencv4", "lib64/cmake/opencv4", "share/OpenCV", "include/opencv2")
-_ATLAS = ("lib/*/libatlas.so", "lib/libatlas.so", "lib/atlas-base", "lib64/atlas")
-_OPENBLAS = ("lib/*/libopenblas.so", "lib/libopenblas.so", "lib64/libopenblas.so", "../opt/OpenBLAS")
-DEPENDENCIES = (
-    Dependency("Boost", "Boost_INCLUDE_DIR", ("include/boost",), "libboost-all-dev"),
-    Dependency("Boost.Thread", "Boost_THREAD_LIBRARY_RELEASE", ("include/boost",), "libboost-thread-dev"),
-    Dependency("HDF5", "HDF5_C_INCLUDE_DIR", ("include/hdf5.h", "include/hdf5"), "libhdf5-dev", "USE_HDF5"),
-    Dependency("Atlas", "Atlas_BLAS_LIBRARY", _ATLAS, "libatlas-base-dev", when=("BLAS", "|[Aa]tlas")),
-    Dependency("OpenBLAS", "OpenBLAS_LIB", _OPENBLAS, "libopenblas-dev", when=("BLAS", "[Oo]pen")),
-    Dependency("MKL", "MKL_INCLUDE_DIR", ("include/mkl.h", "../opt/intel"), "libmkl-dev", when=("BLAS", "MKL|mkl")),
-    Dependency("Protobuf", "Protobuf_INCLUDE_DIR", ("include/google/protobuf",), "libprotobuf-dev protobuf-compiler"),
-    Dependency("LMDB", "LMDB_INCLUDE_DIR", ("include/lmdb.h",), "liblmdb-dev", "USE_LMDB"),
-    Dependency("LevelDB", "LevelDB_INCLUDE", ("include/leveldb",), "libleveldb-dev", "USE_LEVELDB"),
-    Dependency("Snappy", "Snappy_INCLUDE_DIR", ("include/snappy.h",), "libsnappy-dev", "USE_LEVELDB"),
-    Dependency("OpenCV", "OpenCV_DIR", _OPENCV, "libopencv-dev", "USE_OPENCV"),
-)
 PYTHON = PythonUse(
     "BUILD_python",
     "cmake/Dependencies.cmake",
@@ -159,7 +143,7 @@ def profile(build: Build) -> Profile:
         architectures(build, families, "20 21 30 35 50 60 61"),
         target="src/caffe/CMakeFiles/caffe.dir",
         cmake_minimum="2.8.7",
-        dependencies=DEPENDENCIES,
+        dependencies=dependencies(build),
         settings_files=SETTINGS_FILES,
         python=PYTHON,
     )

@@ -47,8 +47,4 @@ def profile(build: Build) -> Profile:
         features=features,
         toolkit=ToolkitSearch("silent" if has_cpu_only else "fatal", ("cublas", "curand"), versions=versions),
         architectures=caffe.architectures(build, families, "30 35 50 52 60 61 70 75"),
-        dependencies=tuple(
-            needed._replace(switch=None) if needed.label == "OpenCV" and "USE_OPENCV" not in top else needed
-            for needed in caffe.DEPENDENCIES
-        ),
     )

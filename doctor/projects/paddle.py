@@ -150,9 +150,6 @@ def profile(build: Build) -> Profile:
         cmake_below_is_certain=bool(top) or (build.cache.declares("WITH_GPU") and "WITH_OPENVINO" not in build.cache),
         setup_py_reads=r"(?:WITH|CMAKE)_\w+",
         setup_py_rerun=("develop", "rerun-cmake"),
-        usual_failure=(
-            "Paddle runs `git submodule update` and downloads archives while it configures, and stops when that fails"
-        ),
         neuware_home="/usr/local/neuware",
         python=_python(build),
     )

@@ -1,10 +1,13 @@
 """The vocabulary in which a project is described. Rules read nothing else about a project."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from doctor.cmake.build import System
 from doctor.projects.architectures import ArchitectureSetting
+
+if TYPE_CHECKING:
+    from probes.packages import Package
 
 WhenMissing = Literal["fatal", "silent", "forced-off", "default-off"]
 """What a failed search does: stop the configure, drop the feature without a word, write OFF over its flag in the
@@ -96,18 +99,44 @@ class ToolkitSearch(NamedTuple):
     """Its own entries that go stale with the toolkit."""
 
 
+class SourceBreak(NamedTuple):
+    """Code of the project that some releases of a dependency do not take."""
+
+    why: str
+    files: tuple[str, ...]
+    sign: str
+    """A pattern for the code."""
+    edits: tuple[tuple[str, str], ...]
+    """What to replace by what, as sed writes it."""
+    if_has: tuple[str, str]
+    """A file below the prefix of such a release, and a pattern for its text."""
+    unless_has: tuple[str, str] | None = None
+    cured_by: str = ""
+    """A word in the files or the C++ flags that shows that it has been seen to."""
+
+
 class Dependency(NamedTuple):
-    """Something besides the GPU libraries without which the configure stops."""
+    """Something besides the GPU libraries without which the build stops."""
 
     label: str
     entry: str
     markers: tuple[str, ...]
     """Files that show an install, below a prefix; * stands for a multiarch directory."""
-    package: str
+    package: "Package"
     switch: str | None = None
     """An option, ON by default, that does without it."""
     when: tuple[str, str] | None = None
-    """It is needed only where this entry, empty when it is not set, matches this pattern."""
+    """It is needed only where this entry, empty when unset, matches this pattern. Its first branch is a value."""
+    too_new: tuple[str, ...] = ()
+    """A header, a word that it has in releases that the project cannot use, and the reason."""
+    tool: tuple[str, ...] = ()
+    """The entry and the name of a generator that must be of the same release as a library, and that library's file."""
+    breaks: tuple[SourceBreak, ...] = ()
+
+    @property
+    def package_name(self) -> str:
+        """As find_package() takes it."""
+        return self.label.partition(".")[0]
 
 
 class PythonUse(NamedTuple):
@@ -160,8 +189,6 @@ class Profile(NamedTuple):
     """A pattern for the environment variables that its setup.py turns into -D."""
     setup_py_rerun: tuple[str, ...] = ()
     """Arguments that make setup.py configure again."""
-    usual_failure: str = ""
-    """What to suspect when a configure stopped and no rule knows why."""
     neuware_home: str | None = None
     python: PythonUse | None = None
 

@@ -164,5 +164,4 @@ def profile(build: Build) -> Profile:
         python=_python(build, version),
         setup_py_reads=_FORWARDED,
         setup_py_rerun=("build", "--cmake"),
-        usual_failure="a missing submodule is the usual cause: `git submodule update --init --recursive`",
     )

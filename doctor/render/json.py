@@ -26,10 +26,8 @@ def finding_json(finding: Finding, dialect: Shell = "sh") -> Json:
 def fix_json(fix: Fix | None, dialect: Shell = "sh") -> Json | None:
     if fix is None:
         return None
-    unset = [f"--unset={name}" for name, value in fix.exports.items() if value is None]
-    cmake = fix.as_cmake.argv[0]
     return {
-        "argv": [*([cmake, "-E", "env", *unset] if unset else []), *fix.argv],
+        "argv": list(shell.runnable(fix)),
         "env": fix.environment({}),
         "placeholders": list(fix.placeholders),
         "verified": fix.verified,

@@ -64,6 +64,7 @@ def optional_lines(preparations: Sequence[Step], layout: Layout) -> list[Line]:
 def fix_lines(fix: Fix, layout: Layout, dialect: Shell = "sh", preparations: Sequence[Step] = ()) -> list[Line]:
     rows = [step.command for step in preparations if not step.optional]
     rows += [step.command for step in shell.fix_steps(fix, dialect) if step.kind == "environment"]
+    rows += [shell.removal(fix, dialect).rstrip(" &;")] if fix.removes else []
     run = f"run {'these' if rows else 'this'}, then rebuild{' in the same shell' * bool(fix.exports)}"
     lead = f"R{run[1:]}{' (verified in a sandbox)' * bool(fix.verified)}:"
     lead = f"Fill in {', '.join(fix.placeholders)}, {run}:" if fix.placeholders else lead
@@ -124,4 +125,15 @@ def report_lines(report: Report, layout: Layout) -> list[Line]:
     lines += [*_table(report, layout), [], *findings_lines(report.findings, layout, report.shell)]
     if fix := report.fix or report.after_install:
         return lines + fix_lines(fix, layout, report.shell, report.preparations)
+    if report.has_errors and (first := [step.command for step in report.preparations if not step.optional]):
+        lead = "Run this, then rerun cmake-doctor:" if not first[1:] else "Run these, then rerun cmake-doctor:"
+        return [*lines, *_prose(lead, layout, "bold"), [], *([("  " + row, "bold green")] for row in first)]
+    if report.has_errors and report.next_call:
+        lead = "These files alone give no command. To look for one, run:"
+        return [
+            *lines,
+            *_prose(lead, layout, "bold"),
+            [],
+            [("  " + shell.join(report.next_call, report.shell), "bold green")],
+        ]
     return [*lines, [(verdict(report), "bold" if report.has_errors else "green")]]

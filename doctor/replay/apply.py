@@ -103,6 +103,8 @@ def _restored_on_failure(build_dir: str, clock: Clock) -> Iterator[str | None]:
 
 def _run(case: Case, fix: Fix, clock: Clock, held: Sequence[int]) -> None:
     argv, build_dir = [program_of(fix, case.env), *fix.argv[1:]], case.build.build_dir
+    if fix.removes:
+        os.remove(fix.removes)
     restore = own_function(undo.__name__, "restore", build_dir)
     job = Job(argv, fix.environment(case.env), build_dir, if_orphaned=restore, held=held)
     with tempfile.TemporaryFile() as output:

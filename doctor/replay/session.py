@@ -127,6 +127,8 @@ class Replay:
             trace = self._trace = Trace(path, sandbox.outward)
         options = ["--trace-expand", "--trace-format=json-v1", f"--trace-redirect={path}"] * traced
         options += [f"-D{name}={place}" for name, place in at_hand.items()]
+        if fix.removes:
+            sandbox.run([cmake, "-E", "remove", fix.removes], env)
         done = sandbox.run([cmake, *options, *fix.argv[1:]], env, trace.read_more)
         while trace.read_more():
             self.clock.tick(lambda: "reading the trace")

@@ -15,7 +15,7 @@ _POLICY_FLOOR = "CMAKE_POLICY_VERSION_MINIMUM"
 
 
 def _version_in_use(case: Case) -> str | None:
-    if case.build.configured:
+    if case.build.configured or case.build.cmake_version:
         return case.build.cmake_version
     from probes.cmakes import cmake_version
 

@@ -1,67 +1,129 @@
-"""What a configure needs besides the GPU libraries. A command that ends in one of these errors does not work."""
+"""What a build needs besides the GPU libraries. A command that ends in one of these errors does not work."""
 
 import os
 import re
 from collections.abc import Iterator
 
 from doctor.facts.case import Case
+from doctor.facts.dependencies import found_at, is_too_new, prefix_to_use, required
+from doctor.fix import shell
 from doctor.model import ids
-from doctor.model.report import Edit
+from doctor.model.report import Edit, Evidence, Step
 from doctor.plan.planning import Plan
-from doctor.projects.profile import Dependency
-from doctor.rules.problem import Problem
-from probes.files import sysroot
+from doctor.plan.toolkit_edits import add_to_list
+from doctor.projects.profile import Dependency, SourceBreak
+from doctor.reading import read_optional
+from doctor.rules.problem import Need, Problem
+from probes.cpus import MULTIARCH
 
 
-def _is_installed(case: Case, needed: Dependency) -> bool:
-    env = case.env
-    if any(
-        needed.label.upper() in name.upper() and name.upper().endswith(("ROOT", "DIR", "HOME"))
-        for name in (*env, *case.cache.entries)
-    ):
-        return True
-    root = sysroot(env)
-    prefixes = [root + prefix for prefix in ("/usr", "/usr/local", "/opt/homebrew")] + case.cache.items(
-        "CMAKE_PREFIX_PATH"
+def _was_asked_for(case: Case, needed: Dependency) -> bool:
+    names = [ask.name for ask in (*case.wishes.settings, *case.wishes.flags)]
+    names += [entry.name for entry in case.cache if entry.undeclared and not case.build.configured]
+    in_settings = any(
+        re.search(rf"(?m)^\s*{needed.switch}\s*:?=\s*1", case.build.source_text(file.path))
+        for file in case.profile.settings_files
     )
-    prefixes += [
-        *env.get("CMAKE_PREFIX_PATH", "").split(os.pathsep),
-        *map(os.path.dirname, env.get("PATH", "").split(os.pathsep)),
-    ]
-    markers = [marker.replace("*", f"{case.cpu}-linux-gnu") for marker in needed.markers]
-    return any(os.path.exists(os.path.join(prefix, marker)) for prefix in filter(None, prefixes) for marker in markers)
+    return needed.switch in names or in_settings
 
 
-def _is_required(case: Case, plan: Plan, needed: Dependency) -> bool:
-    if needed.when and not re.fullmatch(needed.when[1], case.cache.value(needed.when[0])):
-        return False
-    if needed.switch and plan.overrides.get(needed.switch, "ON") != "ON":
-        return False
-    return not needed.switch or needed.switch not in case.cache or case.cache.is_on(needed.switch)
+def _instead(case: Case, needed: Dependency) -> tuple[Dependency, str] | None:
+    """Another value of the same option, whose library is installed."""
+    others = (one for one in case.profile.dependencies if one.when and needed.when and one.when[0] == needed.when[0])
+    return next(((one, one.when[1].partition("|")[0]) for one in others if one.when and found_at(case, one)), None)
+
+
+def _missing(case: Case, needed: Dependency) -> Problem:
+    failed = case.cache.not_found(needed.entry)
+    title = (
+        f"{needed.label} was not found"
+        if failed
+        else f"{case.profile.name} needs {needed.label}, which is not installed"
+    )
+    because = (case.cache.cite(needed.entry),) if failed else ()
+    problem = Problem(ids.DEPENDENCY_MISSING, title, because, stops_configure=failed)
+    stale = (Edit(f"{needed.entry.partition('_')[0]}_*"),) if case.cache.found(needed.entry) else ()
+    if needed.switch and not _was_asked_for(case, needed):
+        note = f"it is only on by default, so the command turns {needed.switch} off"
+        needs = (Need(needed.label, needed.package, optional=True),)
+        return problem._replace(notes=(note,), edits=(Edit(needed.switch, "OFF"),), needs=needs)
+    if not case.build.local:
+        help_text = f"install it (on Debian, {needed.package['apt']}), or add its prefix to CMAKE_PREFIX_PATH"
+        return problem._replace(help=help_text, blocked=True)
+    if needed.when and (other := _instead(case, needed)):
+        note = f"{other[0].label} is installed, so the command takes that"
+        needs = (Need(needed.label, needed.package, optional=True),)
+        return problem._replace(notes=(note,), edits=(Edit(needed.when[0], other[1]),), needs=needs)
+    return problem._replace(needs=(Need(needed.label, needed.package),), edits=stale)
+
+
+def _too_new(case: Case, needed: Dependency, prefix: str) -> Problem:
+    title = f"the {needed.label} in {prefix} is too new for {case.profile.name}"
+    problem = Problem(ids.DEPENDENCY_TOO_NEW, title, (Evidence(needed.too_new[2]),), stops_configure=True)
+    if other := prefix_to_use(case, needed):
+        cleared = [Edit(f"{needed.package_name}_*")] if case.cache.found(needed.entry) else []
+        edits = (*cleared, *add_to_list(case, "CMAKE_PREFIX_PATH", other, first=True))
+        return problem._replace(notes=(f"the one in {other} will do",), edits=edits)
+    return problem._replace(
+        help=f"install an older {needed.label}, and add its prefix to CMAKE_PREFIX_PATH", blocked=True
+    )
 
 
 def dependencies(case: Case, plan: Plan) -> Iterator[Problem]:
-    if case.outcome not in ("failed", "never-run"):
-        return
-    sources = case.build.source_text("cmake/Dependencies.cmake")
-    for needed in case.profile.dependencies:
-        if not _is_required(case, plan, needed):
-            continue
-        install = (
-            f"install it (`apt install {needed.package}`), or add its prefix to CMAKE_PREFIX_PATH, and configure again"
-        )
-        off = (Edit(needed.switch, "OFF"),) if needed.switch else ()
-        if case.cache.not_found(needed.entry):
-            title, because = f"{needed.label} was not found", (case.cache.cite(needed.entry),)
-            help_text = install + ("; or do without it:" if off else "")
+    """All at once, also those that the configure has not come to yet."""
+    can_look = case.build.local and case.build.system != "windows" and not case.cross_compiling
+    for needed in required(case):
+        cached = case.cache.found(needed.entry)
+        failed = case.cache.not_found(needed.entry) and case.outcome == "failed"
+        prefix = found_at(case, needed) if can_look else None
+        if prefix and is_too_new(needed, prefix):
+            yield _too_new(case, needed, prefix)
+        elif prefix and (failed or (cached and os.path.isabs(cached) and not os.path.exists(cached))):
+            title = f"{needed.label} is in {prefix}, and the cache does not have it"
+            edits = (Edit(f"{needed.entry.partition('_')[0]}_*"),)
             yield Problem(
-                ids.DEPENDENCY_MISSING, title, because, help=help_text, edits=off, blocked=True, stops_configure=True
+                ids.DEPENDENCY_MISSING, title, (case.cache.cite(needed.entry),), edits=edits, stops_configure=True
             )
-        elif needed.label in sources and case.build.system == "linux" and not _is_installed(case, needed):
-            title = f"{case.profile.name} will need {needed.label}, which is not installed"
-            if off:
-                yield Problem(
-                    ids.DEPENDENCY_MISSING, f"{title}, so the command turns {needed.switch} off", edits=off, folded=True
-                )
-            else:
-                yield Problem(ids.DEPENDENCY_MISSING, title, help=install, blocked=True)
+        elif not prefix and (failed or (can_look and (cached or case.outcome in ("failed", "never-run")))):
+            yield _missing(case, needed)
+
+
+def _applies(case: Case, known: SourceBreak, prefix: str) -> bool:
+    def has(path: str, pattern: str) -> bool:
+        places = [
+            path.replace("lib/", f"{lib}/", 1) for lib in ("lib", "lib64", f"lib/{MULTIARCH.get(case.cpu or '')}")
+        ]
+        files = (os.path.join(prefix, place) for place in dict.fromkeys(places))
+        return any(re.search(pattern, read_optional(file)) if pattern else os.path.exists(file) for file in files)
+
+    return has(*known.if_has) and not (known.unless_has and has(*known.unless_has))
+
+
+def _patch(case: Case, known: SourceBreak, files: list[str], why: str) -> Step:
+    """With a backup suffix, -i means the same to GNU's sed and BSD's."""
+    scripts = [word for old, new in known.edits for word in ("-e", f"s/{old}/{new}/")]
+    return Step(
+        "patch", shell.join(["sed", "-i.orig", *scripts, *(f"{case.build.project_dir}/{f}" for f in files)]), why
+    )
+
+
+def source_breaks(case: Case, plan: Plan) -> Iterator[Problem]:
+    """The project's source against the headers that it will be compiled with."""
+    if not case.build.has_source or case.build.system == "windows":
+        return
+    for needed in required(case):
+        for known in needed.breaks:
+            texts = {file: case.build.source_text(file) for file in known.files}
+            hits = {file: at for file, text in texts.items() if (at := re.search(known.sign, text))}
+            if not hits or (
+                known.cured_by and known.cured_by in "".join((*texts.values(), case.cache.value("CMAKE_CXX_FLAGS")))
+            ):
+                continue
+            if (prefix := prefix_to_use(case, needed)) and _applies(case, known, prefix):
+                file, at = next(iter(hits.items()))
+                line = at.string.count("\n", 0, at.start()) + 1
+                title = f"{file}:{line} does not work with the {needed.label} in {prefix}"
+                step = _patch(case, known, list(hits), known.why)
+                because = (Evidence(known.why, file, line),)
+                stops = file.endswith(".cmake")
+                yield Problem(ids.SOURCE_INCOMPATIBLE, title, because, steps=(step,), stops_configure=stops)

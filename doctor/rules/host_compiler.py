@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.facts.searches import COMPILER
-from doctor.fix.command import placeholder
+from doctor.fix.command import on_path, placeholder
 from doctor.model import ids
 from doctor.model.report import Edit, Evidence
-from doctor.plan.fault import missing_path
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
 from doctor.rules.problem import Problem
+from probes.compilers import identify
+
+_LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache")
 
 
 def host_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -45,12 +47,31 @@ def host_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
     yield problem._replace(edits=tuple(edits), notes=notes)
 
 
-def host_compiler_gone(case: Case, plan: Plan) -> Iterator[Problem]:
-    language = case.profile.toolkit.language
+def _what_it_is(case: Case, program: str) -> str | None:
+    path = program if os.path.isabs(program) else on_path(program, case.env)
+    if os.path.basename(program) in _LAUNCHERS:
+        return "a launcher, which nvcc cannot call as a compiler"
+    if not path or not os.path.exists(path):
+        return "not there"
+    found = identify(path)
+    return "a C compiler without its C++ part" if found and found.family == "gcc" and not found.cxx else None
+
+
+def not_a_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
+    """FindCUDA copies the C compiler's first word, so CC="ccache gcc" makes ccache the host compiler."""
+    language, cache = case.profile.toolkit.language, case.cache
     entry = "CMAKE_CUDA_HOST_COMPILER" if language else "CUDA_HOST_COMPILER"
-    if not plan.cuda or not os.path.isabs(case.cache.value(entry)) or not (gone := missing_path(case, entry)):
+    default = (
+        ""
+        if language or entry in cache
+        else cache.value("CMAKE_C_COMPILER") or case.env.get("CC", "").partition(" ")[0]
+    )
+    program = cache.found(entry) or default
+    if not (plan.cuda and case.build.local and program and case.build.system != "windows"):
         return
-    compiler = accepted_compiler(case, plan.cuda, "gcc")
-    edits = [Edit(entry, compiler.cxx if compiler else None), *([REDETECT_COMPILERS] if language else [])]
-    title = "nvcc's host compiler is not there"
-    yield Problem(ids.PATH_MISSING, title, (gone,), "cuda", edits=tuple(edits), stops_configure=language)
+    if (what := _what_it_is(case, program)) and (language or case.profile.known or case.runs_find_cudas_nvcc):
+        compiler = accepted_compiler(case, plan.cuda, "gcc")
+        edits = (Edit(entry, compiler.cxx if compiler else None), *([REDETECT_COMPILERS] if language else []))
+        because = (cache.cite(entry, f"{entry} {'is' if entry in cache else 'will be'} {program}"),)
+        kind = ids.PATH_MISSING if os.path.isabs(program) and not os.path.exists(program) else ids.HOST_COMPILER
+        yield Problem(kind, f"nvcc's host compiler is {what}", because, "cuda", edits=edits, stops_configure=language)

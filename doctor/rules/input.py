@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from doctor.cmake.build import is_build_tree
 from doctor.facts.case import Case
 from doctor.model import ids
+from doctor.model.features import LABELS
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -48,9 +48,26 @@ def damaged_cache(case: Case, plan: Plan) -> Iterator[Problem]:
 
 
 def not_configured(case: Case, plan: Plan) -> Iterator[Problem]:
-    if case.outcome == "never-run":
+    if case.outcome == "never-run" and not case.restart:
         because = Evidence(f"no build directory of {case.build.source_dir} is in it or beside it")
         yield Problem(ids.NOT_CONFIGURED, f"{case.profile.name} has not been configured yet", (because,))
+
+
+def stray_cache(case: Case, plan: Plan) -> Iterator[Problem]:
+    build, stray = case.build, os.path.join(case.build.source_dir, "CMakeCache.txt")
+    if build.has_source and build.configured and build.source_dir != build.build_dir and os.path.isfile(stray):
+        title = f"`cmake ..` configures {build.source_dir} instead of this build"
+        because = (Evidence(f"{stray} is left from a run in the source tree"),)
+        help_text = "delete that file and the CMakeFiles beside it, or always give -S and -B"
+        yield Problem(ids.STRAY_CACHE, title, because, severity="warning", help=help_text)
+
+
+def cache_reset(case: Case, plan: Plan) -> Iterator[Problem]:
+    if lost := case.lost_features:
+        title = "CMake deleted the cache, as it does when the compiler changes, and your settings went with it"
+        because = (Evidence(f"the last generated build had {', '.join(LABELS[name] for name in lost)}"),)
+        notes = ("the command brings back what the generated files show; repeat any other option yourself",)
+        yield Problem(ids.CACHE_RESET, title, because, notes=notes)
 
 
 def source_gone(case: Case, plan: Plan) -> Iterator[Problem]:
@@ -59,22 +76,6 @@ def source_gone(case: Case, plan: Plan) -> Iterator[Problem]:
         yield Problem(
             ids.SOURCE_MISSING, title, severity="warning", help="CMake cannot configure this build again", blocked=True
         )
-
-
-def moved_build(case: Case, plan: Plan) -> Iterator[Problem]:
-    """From another machine it is what one expects; beside its own sources, it is a directory that cannot be used."""
-    build = case.build
-    if (
-        not build.local
-        and is_build_tree(build.directory)
-        and os.path.isfile(os.path.join(build.source_dir, "CMakeLists.txt"))
-    ):
-        because = case.cache.cite(
-            "CMAKE_CACHEFILE_DIR", f"it was configured as {build.build_dir}, and works only there"
-        )
-        help_text = "use that directory, moving this one back if need be; or configure a new one with the same options"
-        title = f"{build.directory} is a moved or copied build, which CMake will not configure"
-        yield Problem(ids.BUILD_MOVED, title, (because,), severity="warning", help=help_text, blocked=True)
 
 
 def edited_cache(case: Case, plan: Plan) -> Iterator[Problem]:

@@ -45,6 +45,8 @@ class Problem(NamedTuple):
     """Edits to the sources."""
     exports: Mapping[str, str | None] = {}
     """Variables to export for good, or with None to unset."""
+    call: tuple[str, ...] = ()
+    """Another call of the doctor that has the command, where this one is blocked."""
     fresh: bool = False
     """Only a configure from an empty cache cures it."""
     lead_in: str | None = None

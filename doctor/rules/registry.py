@@ -1,20 +1,24 @@
 """Every rule, in the order in which their findings are shown."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from doctor.facts.case import Case
 from doctor.plan.planning import Plan
 from doctor.rules import (
     architectures,
+    audit,
+    choices,
     cmake_version,
     dependencies,
     flags,
     header_path,
     host_compiler,
+    inner_builds,
     input,
     libraries,
     neuware,
     nvcc_flags,
+    programs,
     run_time,
     switches,
     toolkit,
@@ -27,7 +31,8 @@ from doctor.rules.unexplained import unexplained
 RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     input.damaged_cache,
     input.source_gone,
-    input.moved_build,
+    input.stray_cache,
+    input.cache_reset,
     input.not_configured,
     cmake_version.cmake_version,
     switches.unavailable_feature,
@@ -37,7 +42,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     flags.unknown_flag,
     toolkit.toolkit,
     host_compiler.host_compiler,
-    host_compiler.host_compiler_gone,
+    host_compiler.not_a_compiler,
     nvcc_flags.architectures_in_flags,
     architectures.architectures,
     libraries.libraries,
@@ -45,7 +50,14 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     header_path.header_path,
     libraries.bundled_despite_hint,
     neuware.neuware,
+    choices.unknown_value,
     dependencies.dependencies,
+    dependencies.source_breaks,
+    programs.missing_files,
+    programs.tool_and_library,
+    audit.second_toolkit,
+    audit.shadowed_headers,
+    inner_builds.inner_builds,
     situations,
     flags.feature_without_profile,
     flags.overruled_setting,
@@ -58,7 +70,9 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
 )
 
 
-def check(case: Case, plan: Plan) -> list[Problem]:
+def check(case: Case, plan: Plan, first: Sequence[Problem] = ()) -> list[Problem]:
+    """`first` are problems that are known already."""
     problems = in_situation(case, plan, [problem for rule in RULES for problem in rule(case, plan)])
+    problems = [*first, *problems, *inner_builds.overruled_by_parent(case, problems)]
     problems += unexplained(case, plan, problems)
     return [*unwritable(case, problems), *problems]

@@ -1,6 +1,5 @@
 """What is still wrong after every other rule has spoken. Here the doctor says that it does not know."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 
@@ -12,34 +11,33 @@ from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 
-def _empty_submodules(case: Case) -> list[str]:
-    paths = re.findall(r"^\s*path\s*=\s*(\S+)", case.build.source_text(".gitmodules"), re.MULTILINE)
-    directories = ((path, os.path.join(case.build.source_dir, path)) for path in paths)
-    return [
-        path
-        for path, full in directories
-        if not (os.access(full, os.R_OK) and os.path.isdir(full) and os.listdir(full))
-    ]
+def _empty_submodule(case: Case, listfiles: str) -> Iterator[Evidence]:
+    for path in re.findall(r"^\s*path\s*=\s*(\S+)", case.build.source_text(".gitmodules"), re.MULTILINE):
+        is_entered = re.search(rf'(?m)^add_subdirectory\(\s*"?(?:\$\S+?\}}/)?{re.escape(path)}["\s)]', listfiles)
+        if is_entered and not case.build.source_text(f"{path}/CMakeLists.txt"):
+            yield Evidence(f"the submodule {path} is empty; `git submodule update --init --recursive` fills it")
+
+
+def _telling_searches(case: Case, listfiles: str) -> Iterator[Evidence]:
+    """Most searches that fail are harmless. These are of something that the project requires."""
+    cache = case.cache
+    yield from (cache.cite(name, f"a target links {name}, which is NOTFOUND") for name in case.build.unresolved_links)
+    required = set(re.findall(r"(?i)find_package\s*\(\s*([\w+-]+)[^)]*\bREQUIRED", listfiles))
+    missed = tuple(f"{name.upper()}_" for name in required if not cache.value(f"FIND_PACKAGE_MESSAGE_DETAILS_{name}"))
+    for name in (entry.name for entry in cache if cache.not_found(entry.name)):
+        is_compiler = name.endswith("_COMPILER") and f"enable_language({name.split('_')[1]}" in listfiles
+        by_itself = re.search(rf"find_\w+\s*\(\s*{re.escape(name)}\s[^)]*\bREQUIRED", listfiles)
+        if is_compiler or by_itself or (name.upper().startswith(missed) and not name.startswith("CUDA_")):
+            yield cache.cite(name, f"{name} is NOTFOUND, and the project requires it")
 
 
 def _failed_configure(case: Case) -> Problem:
-    because = [
-        case.cache.cite(name, f"a target links {name}, which is NOTFOUND") for name in case.build.unresolved_links[:3]
-    ]
-    because = because or [Evidence("CMake saved the cache and did not finish generating from it")]
-    notes = [case.profile.usual_failure] if case.profile.usual_failure else []
-    if empty := _empty_submodules(case):
-        more = f" and {len(empty) - 3} more" if len(empty) > 3 else ""
-        notes = [f"submodules are empty ({', '.join(empty[:3])}{more}): `git submodule update --init --recursive`"]
-    help_text = (
-        "CMake stores no error; to see it explained, run `cmake . 2>&1 | cmake-doctor explain` in the build directory"
-    )
-    if case.build.local:
-        help_text += ", or let `cmake-doctor fix` look for a command by configuring in a sandbox"
-    title = "the last configure failed, and the cache does not show why"
-    return Problem(
-        ids.CONFIGURE_FAILED, title, tuple(because), notes=tuple(notes), help=help_text, blocked=True, asks_cmake=True
-    )
+    listfiles = "\n".join(case.build.main_listfiles.values())
+    because = (*_telling_searches(case, listfiles), *_empty_submodule(case, listfiles))[:3]
+    title = "the last configure failed" + ("" if because else ", and the cache does not show why")
+    because = because or (Evidence("CMake saved the cache and did not finish generating from it"),)
+    help_text = "to see CMake's error explained, run `cmake . 2>&1 | cmake-doctor explain` in the build directory"
+    return Problem(ids.CONFIGURE_FAILED, title, because, help=help_text, blocked=True, asks_cmake=True)
 
 
 def unexplained(case: Case, plan: Plan, found: Sequence[Problem]) -> Iterator[Problem]:
