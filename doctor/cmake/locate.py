@@ -126,6 +126,14 @@ def moved_source(build: Build) -> str | None:
     return found[0] if len(found) == 1 else None
 
 
+def _source_without_cache(directory: str) -> str | None:
+    """CMake deletes the cache when the compiler changes, and writes no new one if that run has an error."""
+    first_line = _read_cache(os.path.join(directory, "cmake_install.cmake")).partition("\n")[0]
+    recorded = first_line.partition("Install script for directory: ")[2].strip()
+    sources = (path for path in (recorded, os.path.dirname(directory)) if path and _declares_project(path, ""))
+    return next(sources, None) if recorded or os.path.isdir(os.path.join(directory, "CMakeFiles")) else None
+
+
 def _from_directory(directory: str) -> tuple[Build, list[str]]:
     if not os.access(directory, os.X_OK):
         raise DoctorError(f"{directory} cannot be read: Permission denied.")
@@ -143,6 +151,8 @@ def _from_directory(directory: str) -> tuple[Build, list[str]]:
             return Build(Cache({}), free, local=True, source_dir=directory), []
     elif not os.listdir(directory) and os.path.isfile(os.path.join(os.path.dirname(directory), "CMakeLists.txt")):
         return Build(Cache({}), directory, local=True, source_dir=os.path.dirname(directory)), []
+    elif source := _source_without_cache(directory):
+        return Build(Cache({}), directory, local=True, source_dir=source), []
     else:
         raise DoctorError(f"{directory} holds neither a {FILE_NAME} nor a CMakeLists.txt.")
     path = os.path.join(builds[0], FILE_NAME)

@@ -1,6 +1,5 @@
 """All the facts of one diagnosis. Each is read when a rule first asks for it, and once."""
 
-import os
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -77,22 +76,7 @@ class Case:
 
             self.profile = with_torch(self.profile, self.torch)
         chosen = {name: one.value for name, one in self.preset.variables.items()} if self.preset else {}
-        self.wishes = collect_wishes(build, self.profile, (*request.want, *self.lost_features), self.env, chosen)
-
-    @cached_property
-    def lost_features(self) -> list[str]:
-        """Linked by the last generated build, with no trace in the cache. Only a reset removes a search's result."""
-        if not (self.profile.target and self.build.local and self.outcome == "failed"):
-            return []
-        searches = ((name, spec.linked, spec.search) for name, spec in self.profile.features.items())
-        gone = {
-            name: linked for name, linked, search in searches if linked and search and search.include not in self.cache
-        }
-        target = os.path.basename(self.profile.target).removesuffix(".dir")
-        old = (
-            read_target(self.build, self.profile.target) if gone and f"{target}_LIB_DEPENDS" not in self.cache else None
-        )
-        return [name for name, linked in gone.items() if old and old.linked(linked)]
+        self.wishes = collect_wishes(build, self.profile, request.want, self.env, chosen)
 
     @cached_property
     def machine(self) -> Machine:

@@ -197,7 +197,10 @@ COMPILER_CHANGED = _CONFIGURE.declare(
     explains_all=True,
 )
 CACHE_RESET = _CONFIGURE.declare(
-    "cache-reset", "CMake deleted the cache after a change of compiler, and the settings with it.", "Give them again."
+    "cache-reset",
+    "CMake deleted the cache after a change of compiler, and the settings with it.",
+    "A fresh configure with what the generated files still show.",
+    explains_all=True,
 )
 GENERATOR_UNUSABLE = _CONFIGURE.declare(
     "generator-unusable",

@@ -13,6 +13,7 @@ from doctor.facts.dependencies import conda_compiler, found_at, prefix_with, req
 from doctor.fix.command import on_path
 from doctor.model import ids
 from doctor.model.report import Edit, Evidence
+from doctor.plan.leftovers import recovered_settings, was_reset
 from doctor.reading import read_optional
 from probes.cpus import MULTIARCH
 from probes.files import names, path_list
@@ -66,6 +67,14 @@ def _stray_cache(case: Case) -> Restart | None:
     title = f"`cmake ..` configures {source} instead of {build.build_dir}"
     because = (Evidence(f"{stray} is left from a run in the source tree; with -S and -B, CMake ignores it"),)
     return Restart(ids.STRAY_CACHE, title, because, _case_of(case, cache, source, build.build_dir))
+
+
+def _cache_reset(case: Case) -> Restart | None:
+    if not case.build.has_source or not was_reset(case):
+        return None
+    title = "the cache was deleted, as CMake does when the compiler changes, and your settings went with it"
+    because = (Evidence("the generated files show only the GPU settings and the compiler; repeat any other option"),)
+    return Restart(ids.CACHE_RESET, title, because, case, tuple(recovered_settings(case)))
 
 
 def _system_compilers(case: Case) -> list[Edit]:
@@ -201,7 +210,10 @@ def _from_empty_cache(restart: Restart) -> Case:
     }
     case = Case(fresh, before.request._replace(env=env), before.other_builds)
     case.restart, case.profile, case.project = restart, before.profile, before.project
-    case.wishes = before.wishes._replace(flags=tuple(ask for ask in before.wishes.flags if ask.name not in _COMPILERS))
+    if restart.id != ids.CACHE_RESET:
+        case.wishes = before.wishes._replace(
+            flags=tuple(ask for ask in before.wishes.flags if ask.name not in _COMPILERS)
+        )
     return case
 
 
@@ -209,9 +221,12 @@ def starting_point(case: Case, reason: Restart | None = None) -> Case:
     """The case that a fix starts from: the build as it is, or its settings in a directory without a cache."""
     if case.restart:
         return case
-    if moved := _moved(case) or (_stray_cache(case) if case.build.local else None):
-        other = _conda_compilers(moved.before) or _compiler_changed(moved.before) or _generator(moved.before)
-        return _from_empty_cache(moved._replace(edits=other.edits, exports=other.exports) if other else moved)
+    if first := _moved(case) or (_stray_cache(case) or _cache_reset(case) if case.build.local else None):
+        moved = _from_empty_cache(first) if first.edits else first.before
+        if other := _conda_compilers(moved) or _compiler_changed(moved) or _generator(first.before):
+            because = (*first.because, Evidence(other.title))
+            first = first._replace(because=because, edits=(*first.edits, *other.edits), exports=other.exports)
+        return _from_empty_cache(first)
     if case.build.has_source:
         reason = _conda_compilers(case) or _compiler_changed(case) or _generator(case) or reason
     return _from_empty_cache(reason) if reason else case

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.model import ids
-from doctor.model.features import LABELS
 from doctor.model.report import Evidence
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -60,14 +59,6 @@ def stray_cache(case: Case, plan: Plan) -> Iterator[Problem]:
         because = (Evidence(f"{stray} is left from a run in the source tree"),)
         help_text = "delete that file and the CMakeFiles beside it, or always give -S and -B"
         yield Problem(ids.STRAY_CACHE, title, because, severity="warning", help=help_text)
-
-
-def cache_reset(case: Case, plan: Plan) -> Iterator[Problem]:
-    if lost := case.lost_features:
-        title = "CMake deleted the cache, as it does when the compiler changes, and your settings went with it"
-        because = (Evidence(f"the last generated build had {', '.join(LABELS[name] for name in lost)}"),)
-        notes = ("the command brings back what the generated files show; repeat any other option yourself",)
-        yield Problem(ids.CACHE_RESET, title, because, notes=notes)
 
 
 def source_gone(case: Case, plan: Plan) -> Iterator[Problem]:

@@ -32,7 +32,6 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     input.damaged_cache,
     input.source_gone,
     input.stray_cache,
-    input.cache_reset,
     input.not_configured,
     cmake_version.cmake_version,
     switches.unavailable_feature,

@@ -44,8 +44,8 @@ def test_headers_of_a_second_toolkit(machine, cuda, way, generator):
 
 def test_a_second_toolkit_in_cpath(machine, cuda):
     other = make_toolkit(machine.home / "sdk/cuda-13.0", "13.0")
-    machine.check_out("plain-gpu")
-    machine.configure(f"-DCUDAToolkit_ROOT={cuda}", "-DSOLVER_USE_CUDA=ON")
+    code = "find_package(CUDAToolkit)\nadd_library(a SHARED a.c)\ntarget_link_libraries(a CUDA::cudart)\n"
+    project(machine, code, f"-DCUDAToolkit_ROOT={cuda}")
     machine.env["CPATH"] = f"{other}/include:/opt/mine"
     assert machine.diagnose()["fix"]["env"] == {"CPATH": "/opt/mine"}
 

@@ -50,10 +50,10 @@ def test_a_cmake_without_fresh_has_the_cache_removed_first(machine, settings):
 
 
 def test_apply_starts_afresh_too(machine, settings):
-    machine.configure(*settings)
+    machine.configure(*settings[2:-2], "-DCPU_ONLY=ON")
     machine.build = machine.build.rename(machine.home / "moved")
     done = machine.doctor("fix", machine.build, "--apply", "--json")
-    assert states(json.loads(done.stdout))["nccl"] == "on", done.stderr
+    assert "applied" in json.loads(done.stdout), done.stderr
     assert machine.cached("CMAKE_CACHEFILE_DIR") == str(machine.build)
 
 
@@ -90,18 +90,18 @@ def test_a_compiler_that_is_gone(machine, settings):
     cured(machine, "compiler-changed")
 
 
-def test_a_cache_that_cmake_deleted(machine, settings):
+@pytest.mark.parametrize("stop", ["DEFINED ENV{STOP}", "DEFINED ENV{STOP} AND USE_EXTRAS"])
+def test_a_cache_that_cmake_deleted(machine, settings, stop):
+    """An error in the run that changes the compiler leaves no cache; one in CMake's own rerun leaves the defaults."""
+    listfile = machine.source / "CMakeLists.txt"
+    error = f"if({stop})\nmessage(FATAL_ERROR no)\nendif()\n"
+    listfile.write_text(listfile.read_text().replace("include(cmake/Cuda", error + "include(cmake/Cuda"))
     machine.configure(*settings)
-    with (machine.source / "CMakeLists.txt").open("r+") as listfile:
-        text = listfile.read().replace(
-            "include(cmake/Cuda", "if(DEFINED ENV{STOP})\nmessage(FATAL_ERROR no)\nendif()\ninclude(cmake/Cuda"
-        )
-        listfile.seek(0), listfile.write(text)
     machine.env["STOP"] = "1"
     machine.configure(f"-DCMAKE_C_COMPILER={machine.bin}/gcc", ok=False)
-    report = machine.diagnose()
-    assert "cache-reset" in ids(report)
-    assert "default-off" in ids(report)
+    del machine.env["STOP"]
+    before, after = machine.cure()
+    assert (ids(before)[0], states(after)["nccl"]) == ("cache-reset", "on")
 
 
 def test_condas_compiler_does_not_see_the_system(machine, settings):

@@ -20,7 +20,8 @@ _MOST_LISTFILES = 2000
 
 def _listfiles(case: Case) -> list[str]:
     """A configure that failed leaves no list of them."""
-    if read := [path for path in listfiles_read(case.build) if "/Modules/" not in path and "/CMakeFiles/" not in path]:
+    read = [path for path in listfiles_read(case.build) if "/Modules/" not in path and "/CMakeFiles/" not in path]
+    if any(path.startswith(case.build.source_dir + "/") for path in read):  # Not so after a move.
         return read
     found: list[str] = []
     for visited, (top, directories, names) in enumerate(os.walk(case.build.source_dir)):
