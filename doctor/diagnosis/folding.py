@@ -41,7 +41,9 @@ def fold(errors: Sequence[Problem], profile: Profile) -> list[Problem]:
             continue
         root = open_roots[index]
         notes = tuple(dict.fromkeys((*root.notes, problem.title, *problem.notes)))
-        roots[roots.index(root)] = root._replace(notes=notes, edits=root.edits + problem.edits)
+        roots[roots.index(root)] = root._replace(
+            notes=notes, edits=root.edits + problem.edits, exports={**root.exports, **problem.exports}
+        )
     return roots
 
 
@@ -49,6 +51,9 @@ def _finding(problem: Problem, verb: str) -> Finding:
     overrides, lead_in = arguments(problem.edits), problem.lead_in
     if lead_in is None and not problem.help:
         lead_in = "once the rest is put right, "
+    if problem.exports:
+        changes = (f"unset {name}" if to is None else f"set {name} to {to}" for name, to in problem.exports.items())
+        verb = f"{', '.join(changes)} in your shell, and {verb}"
     help_text = problem.help + (lead_in + verb if overrides and lead_in is not None else "")
     finding = Finding(problem.id, problem.severity, problem.title, problem.because, help_text, problem.notes, overrides)
     return finding._replace(asks_cmake=problem.asks_cmake)
@@ -60,7 +65,8 @@ def findings(problems: Sequence[Problem], profile: Profile, has_command: bool, v
     # The arguments stand once: in the command, or else after the last thing that has to be installed first.
     carrier = next((error for error in reversed(errors) if error.blocked and error.edits), None)
     if has_command or carrier:
-        errors = [error._replace(edits=every_edit if error is carrier else ()) for error in errors]
+        exports = {name: value for error in errors for name, value in error.exports.items()}
+        errors = [error._replace(edits=every_edit if error is carrier else (), exports=exports) for error in errors]
     others = [problem for problem in problems if problem.severity != "error"]
     ordered = sorted((*errors, *others), key=lambda problem: _ORDER.index(problem.severity))
     return tuple(_finding(problem, verb) for problem in ordered)

@@ -72,7 +72,12 @@ def _with_overrides(case: Case, plan: Plan, feature: str, problems: Sequence[Pro
         (f"unless it was patched, {case.profile.name} takes only a {LABELS[feature]} below {below}",) if below else ()
     )
     return _reason(case, plan, feature, steps)._replace(
-        feature=feature, help=help_text, lead_in=lead_in, edits=edits, notes=notes
+        feature=feature,
+        help=help_text,
+        lead_in=lead_in,
+        edits=edits,
+        notes=notes,
+        exports={name: value for step in steps for name, value in step.exports.items()},
     )
 
 

@@ -70,6 +70,8 @@ def was_forced_off(cache: Cache, profile: Profile, feature: str) -> bool:
         return False
     if spec.switches[0].overwritten_type:
         return entry.type == spec.switches[0].overwritten_type
+    if spec.switches[0].overwritten:
+        return True
     when_missing = profile.toolkit.when_missing if feature == "cuda" else spec.search and spec.search.when_missing
     if when_missing in ("forced-off", "default-off") and own_search_failed(cache, profile, feature):
         return True

@@ -19,6 +19,11 @@ FORCED_OFF = _FLAGS.declare(
     "The project wrote OFF into the cache after a failed search, and that stays.",
     "Repair the search and set every flag in the chain.",
 )
+OPTION_DROPPED = _FLAGS.declare(
+    "option-dropped",
+    "You turned on an option besides the GPU features, such as `USE_MPI`, and the project builds without it.",
+    "Install or name what it needs; `fix --want` tries that.",
+)
 FLAG_DIFFERS = _FLAGS.declare(
     "flag-differs", "A flag does not have the value that `--want` names.", "Set it; `fix` finds out what that needs."
 )
@@ -82,6 +87,9 @@ HOST_COMPILER = _TOOLKIT.declare(
     "host-compiler",
     "The compiler is newer than the toolkit takes.",
     "An older one that is installed, or a newer toolkit.",
+)
+COMPILER_TOO_OLD = _TOOLKIT.declare(
+    "compiler-too-old", "PyTorch needs a newer gcc, also for code built against it.", "A newer one that is installed."
 )
 DRIVER_TOO_OLD = _TOOLKIT.declare(
     "driver-too-old", "Nothing built with this toolkit runs on the driver.", "An older toolkit, or a newer driver."

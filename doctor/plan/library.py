@@ -9,6 +9,7 @@ from doctor.facts.installs import THE_BUILD, in_wheel, named_library, same_place
 from doctor.facts.intent.hints import hint_entries, named_paths
 from doctor.facts.searches import Status, library_status
 from doctor.fix.command import placeholder
+from doctor.plan.exported import asked_library
 from doctor.plan.fault import Fault
 from doctor.plan.library_faults import fault_in_build, has_link_name, unfit
 from doctor.projects.profile import LibrarySearch
@@ -135,12 +136,15 @@ def choose_library(case: Case, feature: str, search: LibrarySearch, toolkit: Too
     status = library_status(case.cache, search)
     current = named_library(case, feature, search)
     fault = fault_in_build(case, search, current, toolkit) if current and status == "found" else None
+    asked, passed_by = asked_library(case, feature, search, toolkit, current if status == "found" else None)
+    fault = fault or passed_by
     kept = LibraryChoice(search, status, current, fault, current, found_unaided=True, compromise=fault)
     if status == "found" and (fault is None or (fault.tolerable and not case.build.local)):
         return kept
     if not case.build.local:
         return _on_another_machine(case, feature, LibraryChoice(search, status, current, fault, None))
     chosen, passed_over = best_installed(case, feature, search, toolkit)
+    chosen = asked or chosen
     compromise = chosen and unfit(case, search, chosen, toolkit)
     if fault and fault.tolerable and (chosen is None or compromise):
         return kept

@@ -26,4 +26,6 @@ def library_edits(case: Case, search: LibrarySearch, library: Library) -> list[E
     elif search.library:
         static = wants_static(case, search) and library.static_library
         edits.append(Edit(search.library, static or library.library))
+    if search.static_copy in cache.entries and cache.is_on(search.static_copy) != wants_static(case, search):
+        edits.append(Edit(search.static_copy))
     return [edit for edit in edits if cache.value(edit.name) != edit.value]

@@ -3,6 +3,7 @@
 import os
 import re
 
+from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
 from doctor.facts.searches import result_entries
 from doctor.model import ids
@@ -21,7 +22,8 @@ def has_link_name(library: Library) -> bool:
 
 def wants_static(case: Case, search: LibrarySearch) -> bool:
     if search.static_switch:
-        return case.cache.is_on(search.static_switch)
+        asked = (is_true(ask.value) for ask in case.wishes.settings if ask.name == search.static_switch)
+        return next(asked, case.cache.is_on(search.static_switch))
     return not case.profile.known and case.cache.value(search.library or "").endswith(".a")
 
 

@@ -8,6 +8,7 @@ from doctor.facts.installs import THE_BUILD, named_toolkit, same_place
 from doctor.facts.searches import Status, toolkit_status
 from doctor.fix.command import placeholder
 from doctor.model import ids
+from doctor.plan.exported import asked_toolkit
 from doctor.plan.fault import Fault
 from doctor.plan.toolkit_faults import fault_in_build, unfit
 from probes.model import Toolkit
@@ -68,6 +69,9 @@ def choose_toolkit(case: Case, serves_libraries: Callable[[Toolkit], bool]) -> T
     status = toolkit_status(case.cache, case.profile.toolkit)
     current = named_toolkit(case)
     fault = fault_in_build(case, status, current)
+    asked, passed_by = asked_toolkit(case, current)
+    if asked and (fault or passed_by or not current) and serves_libraries(asked):
+        return ToolkitChoice(status, current, fault or passed_by, asked)
     if fault is None and (current or status == "found"):
         return ToolkitChoice(status, current, None, current or unknown_toolkit(case))
     if not case.build.local:

@@ -26,7 +26,7 @@ def add_to_list(case: Case, entry: str, item: str, first: bool = False) -> list[
     return [Edit(entry, ";".join([item, *items] if first else [*items, item]))]
 
 
-def _header_root(toolkit: Toolkit) -> str:
+def header_root(toolkit: Toolkit) -> str:
     """The directory above include/: for conda, not the prefix."""
     include = toolkit.include_dir
     plain = include is None or same_place(os.path.join(toolkit.prefix, "include"), include)
@@ -61,9 +61,9 @@ def _find_cuda_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
         return find_cuda_edits(case, toolkit)
     cache, search = case.cache, case.profile.toolkit
     # Under conda's targets/, FindCUDA takes a link to nvcc that cannot compile. That matters where it compiles.
-    root = _header_root(toolkit) if search.language else toolkit.prefix
+    root = header_root(toolkit) if search.language else toolkit.prefix
     edits = [] if cache.value(ROOT) == root else [Edit(ROOT, root)]
-    if toolkit.include_dir and root != _header_root(toolkit):
+    if toolkit.include_dir and root != header_root(toolkit):
         edits += add_to_list(case, "CMAKE_INCLUDE_PATH", toolkit.include_dir, first=True)
     for name in ("cudart", *search.libraries):
         path = toolkit.libraries.get(name)
@@ -75,7 +75,7 @@ def _find_cuda_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     # FindCUDA takes these variables before anything that a flag can say.
     for variable, value, matters in (
         ("CUDA_NVCC_EXECUTABLE", toolkit.nvcc, True),
-        ("CUDA_PATH", _header_root(toolkit), root != _header_root(toolkit)),
+        ("CUDA_PATH", header_root(toolkit), root != header_root(toolkit)),
     ):
         other = toolkit_at(case, case.env.get(variable))
         if matters and other and not same_place(other.prefix, toolkit.prefix):

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 WhenMissing = Literal["fatal", "silent", "forced-off", "default-off"]
 """What a failed search does: stop the configure, drop the feature without a word, write OFF over its flag in the
 cache, or make OFF the flag's default (and stop the configure if it is turned on anyway)."""
+Part = Literal["prefix", "include", "lib", "nvcc"]
+"""What of an install a variable names. For a toolkit, "include" is the directory above include/."""
 
 
 class Switch(NamedTuple):
@@ -24,6 +26,8 @@ class Switch(NamedTuple):
     """A run with the parent feature off writes OFF over it, and that stays."""
     overwritten_type: str | None = None
     """The cache type that only such a write leaves."""
+    overwritten: bool = False
+    """The build shows that its OFF is such a write, even if the parent is on again."""
     copied_by: tuple[str, ...] = ()
     """Options that took their default from it on the first run."""
 
@@ -42,7 +46,9 @@ class Bundled(NamedTuple):
 
     system_switch: Switch
     directory: str | None
-    """Where its sources must be; None when the build fetches them."""
+    """Where its sources must be; None when the build is yet to fetch them."""
+    cloned_by: str = ""
+    """What fetches them, where they are no submodule."""
 
 
 class LibrarySearch(NamedTuple):
@@ -59,6 +65,8 @@ class LibrarySearch(NamedTuple):
     versions: Versions = Versions()
     bundled: Bundled | None = None
     static_switch: str | None = None
+    static_copy: str | None = None
+    """An entry that takes the first value of `static_switch`, and decides from then on."""
     directory_hint: str | None = None
     """Set where every run discards the `library` entry: the entry that names the library's directory instead."""
     header_reaches_compiler: bool = True
@@ -67,6 +75,10 @@ class LibrarySearch(NamedTuple):
     """Features in `needs` without which the search still runs."""
     remark: str = ""
     """A trap worth a line when the search fails."""
+    soname_variable: str | None = None
+    """An environment variable whose value it also tries after ".so."."""
+    exported: Mapping[str, Part] = {}
+    """The environment variables that steer it, the strongest first."""
 
 
 class FeatureSpec(NamedTuple):
@@ -97,6 +109,10 @@ class ToolkitSearch(NamedTuple):
     versions: Versions = Versions()
     derived: tuple[str, ...] = ()
     """Its own entries that go stale with the toolkit."""
+    optional: Mapping[str, Switch] = {}
+    """Libraries of the toolkit that it links, and cannot configure without, while an option is on."""
+    exported: Mapping[str, Part] = {}
+    """The environment variables that steer it, the strongest first."""
 
 
 class SourceBreak(NamedTuple):
@@ -180,6 +196,7 @@ class Profile(NamedTuple):
     """Further settings that the rules understand, and so can promise to change."""
     cmake_minimum: str | None = None
     """What cmake_minimum_required says, for when the source is not at hand."""
+    gcc_minimum: str | None = None
     cmake_below: Versions = Versions()
     cmake_below_is_certain: bool = True
     """False where a later revision may have lifted the limit, and nothing shows which this is."""
@@ -189,8 +206,19 @@ class Profile(NamedTuple):
     """A pattern for the environment variables that its setup.py turns into -D."""
     setup_py_rerun: tuple[str, ...] = ()
     """Arguments that make setup.py configure again."""
+    imports_exported: str | None = None
+    """A pattern for the environment variables that its CMake code itself copies into the cache."""
+    exported_beats_cache: str | None = None
+    """A pattern for those that every configure reads, whatever -D says."""
+    final_options: str | None = None
+    """A generated file that has {"NAME", "VALUE"} for options as they were at the end of the configure."""
     neuware_home: str | None = None
     python: PythonUse | None = None
+
+    @property
+    def flag_names(self) -> list[str]:
+        switches = (switch.name for spec in self.features.values() for switch in spec.switches)
+        return list(dict.fromkeys((*switches, *self.options)))
 
     def switch(self, name: str) -> Switch | None:
         for spec in self.features.values():

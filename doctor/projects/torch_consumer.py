@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from doctor.cmake.build import Build
 from doctor.cmake.outcome import last_outcome
 from doctor.projects.profile import Profile
+from doctor.projects.pytorch import floor_of
 from doctor.reading import read_optional
 from probes.files import path_list
 from probes.torches import CONFIG_DIR, Torch, find_torches, torch_of
@@ -60,6 +61,7 @@ def torch_cuda_file(torch: Torch) -> str:
 
 def with_torch(profile: Profile, torch: Torch) -> Profile:
     """A PyTorch with CUDA stops the configure without a toolkit, even for code that has no kernels."""
+    profile = profile._replace(gcc_minimum=floor_of("GCC", "", torch.version).at_least)
     text = torch_cuda_file(torch) if torch.has_cuda else ""
     if not text:
         return profile
@@ -72,6 +74,7 @@ def with_torch(profile: Profile, torch: Torch) -> Profile:
         libraries=libraries,
         find_cuda=bool(re.search(r"find_package\(CUDA[ )]", text)),
         language=profile.toolkit.language or "enable_language(CUDA)" in text,
+        versions=floor_of("CUDA", text, torch.version),
         derived=("CUDA_NVRTC_*",),
     )
     return profile._replace(toolkit=toolkit)

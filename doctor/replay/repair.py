@@ -148,6 +148,8 @@ def repair(case: Case, clock: Clock, must_verify: bool = False) -> Repair:
     needs_replay = bool(goals) or (report.has_errors and report.fix is None)
     if any(finding.id == ids.BUILD_UNWRITABLE for finding in report.findings) and (needs_replay or report.has_errors):
         return Repair(report, wrong=True)  # A sandbox can write where the user cannot.
+    if any(finding.id == ids.OPTION_DROPPED for finding in report.findings):
+        return Repair(report, wrong=True)  # It waits for the user to ask for the option, or to give it up.
     if obstacle and must_verify:
         raise DoctorError(obstacle)
     if obstacle and needs_replay:

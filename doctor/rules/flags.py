@@ -36,7 +36,8 @@ def _unmet(case: Case, ask: Ask) -> Problem:
 
 def unmet_setting(case: Case, plan: Plan) -> Iterator[Problem]:
     for ask in case.wishes.settings:
-        if not same_value(case.cache.value(ask.name), ask.value):
+        is_idle = ask.source == "environment" and ask.name in case.profile.architectures.entries and not plan.toolkit
+        if not is_idle and not same_value(case.cache.value(ask.name), ask.value):
             yield _unmet(case, ask)._replace(
                 folded=not case.build.configured or (ask.source == "environment" and bool(plan.wanted))
             )

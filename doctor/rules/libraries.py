@@ -14,10 +14,11 @@ from doctor.model import ids
 from doctor.model.features import LABELS, ON_DEMAND
 from doctor.model.report import Edit, Evidence
 from doctor.plan.fault import missing_path
-from doctor.plan.library import ANY_SEARCH, LibraryChoice, best_installed, unknown_library
+from doctor.plan.library import ANY_SEARCH, LibraryChoice, best_installed, unknown_library, within_reach
 from doctor.plan.library_edits import library_edits
-from doctor.plan.library_faults import has_link_name
+from doctor.plan.library_faults import has_link_name, wants_static
 from doctor.plan.planning import Plan
+from doctor.projects.profile import LibrarySearch
 from doctor.reading import read_optional
 from doctor.rules import advice
 from doctor.rules.problem import THEN, Problem
@@ -39,6 +40,8 @@ def _not_found(case: Case, feature: str, choice: LibraryChoice) -> Problem:
     if choice.status == "unsearched":
         if choice.chosen is None:
             title = f"no usable {label} is installed"
+        elif case.build.local and has_link_name(choice.chosen) and within_reach(case, search, choice.chosen, None):
+            title = f"{project} has not searched for {label} yet, and the fix names its files to be sure of them"
         else:
             title = (
                 f"{project} would not find a usable {label} by itself"
@@ -64,13 +67,18 @@ def _describe(case: Case, plan: Plan, feature: str, choice: LibraryChoice) -> Pr
     search = choice.search
     if uses_bundled(case.cache, search, plan.overrides) and search.bundled:
         switch = search.bundled.system_switch.name
+        directory, cloner = search.bundled.directory, search.bundled.cloned_by
+        absence = f"the submodule {directory} is not checked out"
+        note = f"`git submodule update --init {directory}` would also do"
+        if cloner:
+            absence = f"{directory} has not been cloned"
+            note = f"{cloner} clones it where there is a network, and no such directory"
         because = (
             Evidence(
                 f"{switch} is OFF, so {case.profile.name} builds its own copy and reads no {feature.upper()}_ROOT"
             ),
-            Evidence(f"the submodule {search.bundled.directory} is not checked out"),
+            Evidence(absence),
         )
-        note = f"`git submodule update --init {search.bundled.directory}` would also do"
         revealed = bool(closed_switches(case.cache, case.profile, feature)) or case.outcome != "failed"
         title = f"the sources of the bundled {LABELS[feature]} are missing"
         return Problem(
@@ -118,6 +126,23 @@ def _discards(case: Case, entry: str | None) -> bool:
     return not files or any(pattern.search(read_optional(path)) for path in files)
 
 
+def _only_shared(case: Case, plan: Plan, feature: str, search: LibrarySearch, problem: Problem) -> Problem | None:
+    """An install would do, but for the static library that was asked for."""
+    shared = search._replace(static_switch=None)
+    switch = search.static_switch if wants_static(case, search) else None
+    if not switch or not (library := best_installed(case, feature, shared, plan.cuda)[0]):
+        return None
+    return problem._replace(
+        id=ids.LIBRARY_INCOMPLETE,
+        title=f"{switch} asks for a static {LABELS[feature]}, and no install here has one",
+        because=(case.cache.cite(switch), Evidence(f"{advice.named(library)} has only the shared library")),
+        help=f"install one with lib{CATALOG[feature].stem}_static.a, such as NVIDIA's archive",
+        lead_in="; or, to link the shared one, ",
+        edits=(*problem.edits, Edit(switch, "OFF"), *library_edits(case, shared, library)),
+        blocked=True,
+    )
+
+
 def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: Problem) -> Problem:
     search, switches = choice.search, case.profile.features[feature].switches
     off = Edit(switches[0].name, switches[0].text(enabled=False)) if switches and case.profile.known else None
@@ -126,6 +151,8 @@ def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: 
     if feature in plan.given_up and off:
         note = f"{LABELS[feature]} is only on by default, so the command turns it off; to have it, {install}"
         return problem._replace(notes=(*notes, note), edits=(off,))
+    if choice.chosen is None and (static := _only_shared(case, plan, feature, search, problem)):
+        return static
     if choice.chosen is None:
         notes += (
             advice.where_looked(case),

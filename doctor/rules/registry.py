@@ -10,12 +10,15 @@ from doctor.rules import (
     choices,
     cmake_version,
     dependencies,
+    dropped,
+    environment,
     flags,
     header_path,
     host_compiler,
     inner_builds,
     input,
     libraries,
+    minimums,
     neuware,
     nvcc_flags,
     programs,
@@ -37,9 +40,12 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     switches.unavailable_feature,
     switches.conflicting_wishes,
     switches.closed_switch,
+    environment.exported_against_wish,
     flags.unmet_setting,
     flags.unknown_flag,
     toolkit.toolkit,
+    minimums.optional_parts,
+    minimums.old_gcc,
     host_compiler.host_compiler,
     host_compiler.not_a_compiler,
     nvcc_flags.architectures_in_flags,
@@ -58,8 +64,10 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     audit.shadowed_headers,
     inner_builds.inner_builds,
     situations,
+    dropped.dropped_options,
     flags.feature_without_profile,
     flags.overruled_setting,
+    environment.exported_in_vain,
     flags.unused_flag,
     run_time.other_copy,
     run_time.opened_by_link_name,
@@ -73,5 +81,6 @@ def check(case: Case, plan: Plan, first: Sequence[Problem] = ()) -> list[Problem
     """`first` are problems that are known already."""
     problems = in_situation(case, plan, [problem for rule in RULES for problem in rule(case, plan)])
     problems = [*first, *problems, *inner_builds.overruled_by_parent(case, problems)]
+    problems = environment.in_step_with_shell(case, plan, problems)
     problems += unexplained(case, plan, problems)
     return [*unwritable(case, problems), *problems]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from doctor.cmake.cache import same_value
 from doctor.facts.case import Case
+from doctor.facts.intent.environment import exported, is_passed
 from doctor.facts.intent.model import clear_typos
 from doctor.facts.searches import closed_switches, own_search_failed, was_forced_off
 from doctor.model import ids
@@ -52,6 +53,9 @@ def _explain(case: Case, feature: str, switch: Switch) -> Problem:
     if typos := [ask.typo for ask in asks if ask.typo]:
         title = f"{case.profile.name}'s flag is {switch.name}, not {' or '.join(typos)}, and it is {now}"
         return Problem(ids.FLAG_MISSPELT, title, (*evidence, standing), feature, notes=notes)
+    if forced and is_passed(case.build, case.profile, switch.name) and switch.name in case.env:
+        # The value may well have been passed: the project wrote over it.
+        return _forced_off(case, feature, switch)._replace(because=(exported(switch.name, case.env[switch.name]),))
     if outside := next((ask for ask in asks if ask.source in ("file", "environment")), None):
         where = outside.because[0].file or "the environment"
         title = f"{switch.name} is {now} although {where} turns it {switch.text().lower()}"

@@ -1,5 +1,7 @@
 """The same for a project that decides as PyTorch does."""
 
+import shlex
+
 import pytest
 
 from tests.support.installs import make_cudnn, make_nccl, write
@@ -70,7 +72,7 @@ def test_bundled_nccl_is_healthy_and_reads_no_root(machine, healthy):
 @pytest.mark.parametrize("gate", ["USE_CUDA", "USE_CUDA;USE_DISTRIBUTED"])
 def test_distributed_gates_the_backend_in_every_version(machine, healthy, gate):
     top = machine.source / "CMakeLists.txt"
-    top.write_text(top.read_text().replace('"Use NCCL" ON "USE_CUDA"', f'"Use NCCL" ON "{gate}"'))
+    top.write_text(top.read_text().replace('"Use NCCL" ON "USE_CUDA OR USE_ROCM"', f'"Use NCCL" ON "{gate}"'))
     machine.configure(*healthy, "-DUSE_DISTRIBUTED=OFF")
     assert ids(machine.diagnose()) == []
     before, after = machine.cure("--want", "nccl")
@@ -91,9 +93,69 @@ def test_autodetection_with_no_gpu_is_a_warning(machine, healthy):
     assert machine.cached("TORCH_CUDA_ARCH_LIST") == "7.5"
 
 
-def test_setup_py_ignores_a_new_environment(machine, healthy):
-    machine.configure(*healthy, "-DUSE_NCCL=0", f"-DCMAKE_PREFIX_PATH={machine.home}/lib/python3.11/site-packages")
-    machine.env["USE_NCCL"] = "1"
+def test_a_malformed_exported_list_beats_any_argument(machine, healthy):
+    machine.env["TORCH_CUDA_ARCH_LIST"] = "7.5,8.6"
+    machine.configure(*healthy, ok=False)
     before, _ = machine.cure()
-    assert "setup.py" in before["findings"][0]["because"][0]["text"]
-    assert before["fix"]["alternatives"][0]["env"] == {"USE_NCCL": "1"}
+    assert [step["kind"] for step in before["steps"]] == ["environment", "configure"]
+    assert machine.env["TORCH_CUDA_ARCH_LIST"] == machine.cached("TORCH_CUDA_ARCH_LIST") == "7.5;8.6"
+
+
+def test_plain_cmake_keeps_its_library_whatever_is_exported_later(machine, healthy):
+    machine.configure(*healthy)
+    machine.env |= {"NCCL_ROOT": str(make_nccl(machine.home / "sdk/other", "2.21.5")), "USE_KINETO": "0"}
+    report = machine.diagnose()
+    assert (ids(report), ids(report, "warning")) == ([], ["setting-ignored"])
+
+
+@pytest.mark.parametrize("runs", [["OFF"], ["OFF", "ON"]])
+def test_nccl_comes_back_with_cuda(machine, healthy, runs):
+    for value in runs:
+        machine.configure(*healthy, f"-DUSE_CUDA={value}")
+    assert states(machine.cure("--want", "cuda")[1]) == ALL_ON
+
+
+def test_nccl_that_the_user_turned_off_stays_off(machine, healthy):
+    machine.configure(*healthy, "-DUSE_CUDA=OFF", "-DUSE_NCCL=OFF")
+    assert states(machine.cure("--want", "cuda")[1])["nccl"] == "off"
+
+
+def test_a_static_library_that_no_install_has(machine, healthy):
+    machine.configure(*healthy, "-DUSE_STATIC_NCCL=ON", ok=False)
+    report = machine.diagnose()
+    assert (ids(report), report["fix"]) == (["library-incomplete"], None)
+    machine.configure(*report["findings"][0]["overrides"])
+    assert states(machine.diagnose()) == ALL_ON
+
+
+@pytest.mark.parametrize("argument", ["-DUSE_TENSORRT=ON", "-DMPI_HOME=/opt/mpi"])
+def test_an_option_that_was_turned_on_and_dropped(machine, healthy, argument):
+    machine.configure(*healthy, argument)
+    report = machine.diagnose()
+    assert (ids(report), report["fix"]) == (["option-dropped"], None)
+    machine.configure(*shlex.split(report["findings"][0]["help"].partition("configure with")[2]))
+    assert ids(machine.diagnose()) == []
+
+
+def test_cufile_that_was_asked_for_waits_for_its_install(machine, healthy):
+    machine.configure(*healthy, "-DUSE_CUFILE=ON", ok=False)
+    report = machine.diagnose()
+    assert (ids(report), report["fix"]) == (["toolkit-incomplete"], None)
+    machine.cure("--want", "USE_CUFILE=OFF")
+
+
+def test_cufile_that_is_only_a_default_is_given_up(machine, healthy):
+    top = machine.source / "CMakeLists.txt"
+    top.write_text(top.read_text().replace('"Use cuFile" OFF', '"Use cuFile" ON'))
+    machine.configure(*healthy, ok=False)
+    assert states(machine.cure()[1]) == ALL_ON
+    assert machine.cached("USE_CUFILE") == "OFF"
+
+
+def test_no_gcc_is_new_enough(machine, healthy):
+    top = machine.source / "CMakeLists.txt"
+    check = 'enable_language(CXX)\nmessage(FATAL_ERROR "GCC-99.1 or newer is required")\ninclude(CMakeDep'
+    top.write_text(top.read_text().replace("include(CMakeDep", check))
+    machine.configure(*healthy, ok=False)
+    report = machine.diagnose()
+    assert ("compiler-too-old" in ids(report), report["fix"]) == (True, None)

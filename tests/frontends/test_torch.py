@@ -117,3 +117,13 @@ def test_a_real_wheel_for_cuda_12_with_a_real_toolkit(app):
     succeed(app, app.doctor("fix", app.build, "--search", lab / "envs").stdout)
     report = app.diagnose()
     assert (report["features"]["cuda"]["version"], ids(report)) == ("12.4", [])
+
+
+def test_the_oldest_cuda_that_the_installed_torch_takes(app, cuda):
+    make_toolkit(app.home / "sdk/cuda-12.8", "12.8")
+    torch = make_torch(app, app.home / "torch", cuda="12.6")
+    floor = 'if(CUDA_VERSION VERSION_LESS 12.6)\nmessage(FATAL_ERROR "PyTorch requires CUDA 12.6 or above.")\nendif()\n'
+    write(torch / "share/cmake/Caffe2/public/cuda.cmake", "find_package(CUDA REQUIRED)\n" + floor)
+    app.configure(f"-DCMAKE_PREFIX_PATH={torch}", f"-DCUDA_TOOLKIT_ROOT_DIR={cuda}", ok=False)
+    assert ids(app.cure()[0]) == ["toolkit-too-old"]
+    assert app.cached("CUDA_VERSION") == "12.8"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -87,11 +88,14 @@ class Workstation:
         """Paste the printed command into a shell, and build. Returns the diagnoses before and after."""
         before = self.diagnose(*arguments, path=path)
         printed = self.doctor(path or self.build, *arguments).stdout
-        command = printed.partition("then rebuild:\n\n")[2].partition("\n\n")[0]
+        command = printed.partition("then rebuild")[2].partition(":\n\n")[2].partition("\n\n")[0]
         assert command, printed
         for step in (["sh", "-c", command], ["cmake", "--build", self.build]):
             done = self.run(step)
             assert done.returncode == 0, command + done.stdout + done.stderr
+        for line in (step["command"] for step in before["steps"] if step["kind"] == "environment"):
+            dump = shlex.join([sys.executable, "-c", "import json, os; print(json.dumps(dict(os.environ)))"])
+            self.env = json.loads(self.run(["sh", "-c", f"{line}; {dump}"]).stdout)
         after = self.diagnose(*arguments)
         assert not ids(after), after["findings"]
         assert after["fix"] is None

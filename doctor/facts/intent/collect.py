@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from doctor.cmake.build import Build
 from doctor.cmake.cache import is_true, same_value
+from doctor.facts.intent.environment import beats_cache, from_environment, is_passed
 from doctor.facts.intent.model import Ask, Wishes
-from doctor.facts.intent.sources import flag_names, from_cache, from_command_line, from_environment, from_files
+from doctor.facts.intent.sources import from_cache, from_command_line, from_files
 from doctor.facts.intent.typos import unread_flags
 from doctor.facts.searches import is_enabling, was_forced_off
 from doctor.model.features import LABELS
@@ -47,6 +48,18 @@ def _demands(ask: Ask, profile: Profile) -> set[tuple[str, bool]]:
     return {(switch.name, switch.enabling) for name in features for switch in profile.features[name].switches}
 
 
+def _is_heeded(ask: Ask, wants: Sequence[Ask], build: Build, profile: Profile, env: Mapping[str, str]) -> bool:
+    """An exported setting other than for a feature stands where the build takes its options from there."""
+    if ask.source != "environment" or _feature_asked(ask, profile):
+        return False
+    if any(ask.name in (want.name, *dict(_demands(want, profile))) for want in wants):
+        return False
+    if ask.name in profile.architectures.entries:
+        is_refused = profile.architectures.read(lambda name: env.get(name, ""), None).invalid
+        return is_passed(build, profile, ask.name) or bool(is_refused and beats_cache(profile, ask.name))
+    return is_passed(build, profile, ask.name) and ask.name in build.cache
+
+
 def _contradicted(hint: Ask, asks: Sequence[Ask], profile: Profile) -> bool:
     """A path left over from a GPU build does not stand against a request for another device."""
     opposed = {(name, not value) for name, value in _demands(hint, profile)}
@@ -54,8 +67,8 @@ def _contradicted(hint: Ask, asks: Sequence[Ask], profile: Profile) -> bool:
 
 
 def _can_promise(ask: Ask, profile: Profile) -> bool:
-    understood = ask.name in (*flag_names(profile), *profile.architectures.entries)
-    return profile.known and (understood or (ask.source == "typo" and not is_true(ask.value)))
+    understood = ask.name in (*profile.flag_names, *profile.architectures.entries)
+    return profile.known and (understood or (ask.source in ("typo", "environment") and not is_true(ask.value)))
 
 
 def collect_wishes(
@@ -63,14 +76,14 @@ def collect_wishes(
 ) -> Wishes:
     """`preset` has the variables of the configure preset that made the build."""
     asks = [from_command_line(text, build, profile) for text in want]
-    named = {ask.name for ask in asks}
+    wants, named = list(asks), {ask.name for ask in asks}
     paths: list[str] = []
     overruled: list[Ask] = []
     unused: list[Ask] = []
     if profile.known and build.local:
         for group in (*from_files(build, profile, paths), from_environment(build, profile, env)):
             for ask in group:
-                if not _is_overruled(ask, group, build, profile):
+                if _is_heeded(ask, wants, build, profile, env) or not _is_overruled(ask, group, build, profile):
                     asks.append(ask)
                 elif not _holds(ask, build, profile):
                     (overruled if build.configured else asks).append(ask)
@@ -81,14 +94,16 @@ def collect_wishes(
             asks.append(ask)
         else:
             unused.append(ask._replace(name=""))
-    asks += [ask for ask in from_cache(build, profile, preset) if profile.known or ask.source == "value"]
+    asks += [ask for ask in from_cache(build, profile, preset, env) if profile.known or ask.source == "value"]
     asks = [ask for ask in asks if ask.source != "hint" or not _contradicted(ask, asks, profile)]
 
     features: dict[str, tuple[Ask, ...]] = {}
     settings: list[Ask] = []
     flags: list[Ask] = []
     refused = {
-        profile.feature_of(ask.name) for ask in asks if ask.source == "want" and not _feature_asked(ask, profile)
+        profile.feature_of(ask.name)
+        for ask in asks
+        if ask.source in ("want", "environment") and not _feature_asked(ask, profile)
     }
     for ask in asks:
         if feature := _feature_asked(ask, profile):

@@ -1,4 +1,4 @@
-"""The places where a user asks for something: --want, a settings file, the environment, the cache."""
+"""The places where a user asks for something: --want, a settings file, the cache."""
 
 import os
 import re
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from doctor.cmake.build import Build
 from doctor.cmake.cache import is_boolean, is_true
+from doctor.facts.intent.environment import exported, set_by_environment
 from doctor.facts.intent.files import cmd_assignments, make_assignments
 from doctor.facts.intent.hints import hint_entries, is_path
 from doctor.facts.intent.model import Ask
@@ -17,13 +18,6 @@ from doctor.model.report import Evidence
 from doctor.projects.other import guessed_library
 from doctor.projects.profile import Profile
 from doctor.reading import read_settings
-
-
-def driven_by_setup_py(build: Build, profile: Profile) -> bool:
-    if not profile.setup_py_reads or not build.configured:
-        return False
-    first_prefix = next(iter(build.cache.items("CMAKE_PREFIX_PATH")), "")
-    return first_prefix.endswith("-packages") or build.cache.is_on("WITH_SETUP_INSTALL")
 
 
 def from_command_line(text: str, build: Build, profile: Profile) -> Ask:
@@ -38,11 +32,6 @@ def from_command_line(text: str, build: Build, profile: Profile) -> Ask:
         if name in ON_DEMAND and name not in profile.features:
             name = next((switch.name for switch in guessed_library(build, name).switches), name)
     return Ask("want", name, value)
-
-
-def flag_names(profile: Profile) -> list[str]:
-    switches = (switch.name for spec in profile.features.values() for switch in spec.switches)
-    return list(dict.fromkeys((*switches, *profile.options)))
 
 
 def from_files(build: Build, profile: Profile, paths: list[str]) -> Iterator[list[Ask]]:
@@ -63,30 +52,27 @@ def from_files(build: Build, profile: Profile, paths: list[str]) -> Iterator[lis
         yield asks
 
 
-def from_environment(build: Build, profile: Profile, env: Mapping[str, str]) -> list[Ask]:
-    why = "CMake goes by its cache, not by that"
-    if driven_by_setup_py(build, profile):
-        why = "setup.py passes it to CMake only while there is no CMakeCache.txt"
-    values = {
-        name: "ON" if is_true(env[name]) else "OFF" for name in flag_names(profile) if is_boolean(env.get(name, ""))
-    }
-    # An architecture list in the environment is read, but only while the cache has none.
-    values |= {name: env[name] for name in profile.architectures.entries if env.get(name) and build.cache.value(name)}
-    return [
-        Ask("environment", name, value, (Evidence(f"the environment has {name}={env[name]}, and {why}"),))
-        for name, value in values.items()
-    ]
+def _hints(build: Build, profile: Profile, feature: str, env: Mapping[str, str]) -> Iterator[Evidence]:
+    cache, search = build.cache, profile.features[feature].search
+    for entry in hint_entries(cache, profile, feature):
+        yield cache.cite(entry.name, f"you set {entry.name} to {entry.value}")
+    if search and search.static_switch and cache.is_on(search.static_switch):
+        yield cache.cite(search.static_switch)
+    if search and set_by_environment(build, profile):
+        yield from (exported(name, env[name]) for name in search.exported if is_path(env.get(name, "")))
 
 
-def from_cache(build: Build, profile: Profile, preset: Mapping[str, str]) -> Iterator[Ask]:
+def from_cache(build: Build, profile: Profile, preset: Mapping[str, str], env: Mapping[str, str]) -> Iterator[Ask]:
     cache = build.cache
     for feature, spec in profile.features.items():
         own = spec.switches[0] if spec.switches else None
         if own and own.default not in (None, own.enabling) and is_enabling(own, cache):
             yield Ask("value", own.name, own.text(), (cache.cite(own.name),), feature)
         elif not spec.absent and build.system in spec.systems and not is_left_off(cache, profile, feature):
+            if own and own.default and is_enabling(own, cache) and cache.value(own.name, "ON") not in ("ON", "TRUE"):
+                # Only a user spells it another way than the default.
+                yield Ask("value", own.name, own.text(), (cache.cite(own.name),), feature)
             if own and own.name in preset and is_true(preset[own.name]) == own.enabling:
                 yield Ask("value", own.name, own.text(), (), feature)
-            for entry in hint_entries(cache, profile, feature)[:1]:
-                because = cache.cite(entry.name, f"you set {entry.name} to {entry.value}")
+            if because := next(_hints(build, profile, feature, env), None):
                 yield Ask("hint", own.name if own else feature, own.text() if own else "ON", (because,), feature)

@@ -5,16 +5,20 @@ import re
 from fnmatch import fnmatchcase
 
 from doctor.facts.case import Case
+from doctor.facts.intent.environment import beats_cache
+from doctor.fix.command import arguments
 from doctor.fix.frontends.given import settings_from_scratch
 from doctor.fix.frontends.pip_build import PipBuild, is_temporary, read_pip_build, recorded_arguments, split_arguments
 from doctor.fix.frontends.pip_command import DEPENDENCIES_NOTE, KEEP_BUILD_NOTE, pip_fix
 from doctor.model import ids
-from doctor.model.report import Finding, Fix
+from doctor.model.report import Alternative, Finding, Fix
 
 _SET_BY_BACKEND = re.compile(
     r"SKBUILD|(?:Python3?|PYTHON)_(?:EXECUTABLE|ROOT_DIR|INCLUDE_DIR|LIBRARY|FIND_|NumPy_|SABI_|VERSION_STRING)"
+    r"|TORCH_BUILD_VERSION"
     r"|CMAKE_(?:BUILD_TYPE|INSTALL_PREFIX|MAKE_PROGRAM|MODULE_PATH|FIND_ROOT_PATH_MODE_PACKAGE)\b"
 )
+_PIP = ("python", "-m", "pip")
 _OLDER_VARIABLE = "SKBUILD_CONFIGURE_OPTIONS"
 
 
@@ -32,12 +36,15 @@ def _earlier_arguments(case: Case, variable: str) -> tuple[list[str], dict[str, 
 
 
 def _settings(case: Case, fix: Fix, earlier: dict[str, str]) -> dict[str, str]:
+    """All but those that an exported variable decides."""
     cleared = [edit.name for edit in fix.edits if edit.value is None]
     edited = {edit.name for edit in fix.edits}
     kept = {name: value for name, value in earlier.items() if not any(fnmatchcase(name, one) for one in cleared)}
     settings = {}
     for name, value in (kept | settings_from_scratch(case, fix.edits)).items():
         lasting = ";".join(item for item in value.split(";") if not is_temporary(item))
+        if name in fix.environment(case.env) and beats_cache(case.profile, name) and name not in edited:
+            continue
         if (name in edited or not _SET_BY_BACKEND.match(name)) and (lasting or not value):
             settings[name] = lasting
     return settings
@@ -71,6 +78,14 @@ def pip_form(case: Case, fix: Fix) -> Fix:
     notes = (*fix.notes, *_notes(case, pip, is_complete=bool(earlier)))
     command = pip_fix((*others, *cleared, *settings), pip.target, notes, pip.pip, env, variable)
     return command._replace(verified=fix.verified, edits=fix.edits, exports=fix.exports, cmake_argv=fix.argv)
+
+
+def with_first_pip_run(case: Case, fix: Fix) -> Fix:
+    """For a tree that was never configured, and whose Python package only pip can build."""
+    target = ("--no-build-isolation", "-v", "-e", case.build.source_dir)
+    run = pip_fix(arguments(edit for edit in fix.edits if edit.value is not None), target, (), _PIP, fix.env)
+    other = Alternative("For the Python package, build through pip instead", (*_PIP, "install", *target), run.env)
+    return fix._replace(alternatives=(other,))
 
 
 def with_pip_help(finding: Finding) -> Finding:

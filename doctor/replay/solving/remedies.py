@@ -9,7 +9,7 @@ from itertools import islice, product, zip_longest
 from doctor.cmake.cache import is_boolean, is_true
 from doctor.cmake.driven import driven_by_pip
 from doctor.facts.installs import named_toolkit
-from doctor.facts.intent.sources import driven_by_setup_py
+from doctor.facts.intent.environment import driven_by_setup_py
 from doctor.model.features import LABELS
 from doctor.model.report import Check, Edit
 from doctor.replay.slicing.cause import Cause, Lead, Leads, Search, plans

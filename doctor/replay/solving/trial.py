@@ -19,6 +19,7 @@ from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, is_known, judge, renaming_of
 from doctor.replay.solving.move import REQUIRED, SWITCH_ON, Move
 from doctor.replay.solving.remedies import Mover
+from doctor.rules.environment import exports_for
 
 _MOST_REMEDIES = 4
 
@@ -46,7 +47,7 @@ class Attempt(NamedTuple):
         if self.base and self.is_base(case):
             return self.base.as_cmake
         fix = make_fix(case.build, self.edits(case), case.env, self.cmake)
-        return fix._replace(exports=self.base.exports) if self.base else fix
+        return fix._replace(exports={**(self.base.exports if self.base else {}), **exports_for(case, fix.edits)})
 
     def is_base(self, case: Case) -> bool:
         return self.base is not None and set(self.edits(case)) == set(self.base.edits)
