@@ -1,4 +1,4 @@
-"""The benchmark: python -m benchmarks.run [peers] [scaling] [home] [why]
+"""The benchmark: python -m benchmarks.run [peers] [scaling] [home] [why] [verify]
 
 Every figure is a ratio between interleaved runs. With LAB set it uses the lab's Caffe and PyTorch; without, the
 small projects in fixtures/.
@@ -11,8 +11,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from unittest import mock
 
 from benchmarks.measure import Cost, Job, interleaved
+from doctor.facts.case import open_case
+from doctor.model.request import Request
+from doctor.replay.clock import Clock
+from doctor.replay.repair import repair
+from doctor.replay.sandbox.base import Sandbox
 from tests.support.installs import make_nccl, make_toolkit
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
@@ -132,7 +138,29 @@ def why(scratch: Path) -> None:
         )
 
 
-PARTS: dict[str, Callable[[Path], None]] = {"peers": peers, "scaling": scaling, "home": home, "why": why}
+def verify(scratch: Path) -> None:
+    """How often `fix --verify` starts CMake, for a Caffe that has NCCL on in Makefile.config and a bare `cmake ..`."""
+    source = shutil.copytree(f"{LAB}/src/caffe" if LAB else FIXTURES / "projects/like-caffe", scratch / "caffe")
+    (source / "Makefile.config").write_text("USE_NCCL := 1\n")
+    (build := source / "build").mkdir()
+    if not LAB:
+        make_nccl(scratch / "home/sdk/nccl")
+        make_toolkit(scratch / "home/sdk/cuda")
+    subprocess.run(["cmake", ".."], cwd=build, env=shell(scratch), capture_output=True, check=False)
+    case = open_case(Request(str(build), env=shell(LAB or scratch / "home")))
+    with mock.patch.object(Sandbox, "run", autospec=True, side_effect=Sandbox.run) as run:
+        fix = repair(case, Clock(1800), must_verify=True).report.fix
+    runs = sum(Path(call.args[1][0]).name == "cmake" for call in run.call_args_list)
+    print(f"{'fix --verify after a bare cmake ..':<42} runs CMake {runs} times, verified: {fix and fix.verified}")
+
+
+PARTS: dict[str, Callable[[Path], None]] = {
+    "peers": peers,
+    "scaling": scaling,
+    "home": home,
+    "why": why,
+    "verify": verify,
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - PARTS.keys():

@@ -69,7 +69,7 @@ class Replay:
         self.env = env
         self.clock = self.sandbox.clock
         self.last_env = dict(env)
-        """That in which the last configure ran."""
+        """That in which the user would build after the last configure."""
         self.patches: list[str] = []
         """Shell commands that edit the sandbox's sources before each configure."""
         self.asks_file_api = False
@@ -115,9 +115,9 @@ class Replay:
 
     def _once(self, fix: Fix, env: Mapping[str, str], traced: bool, at_hand: Mapping[str, str]) -> tuple[Run, Finished]:
         self.close()
+        self.last_env = fix._replace(env={}).environment(env)
         sandbox, env = self.sandbox, fix.environment(env)
         sandbox.reset()
-        self.last_env = dict(env)
         self._prepare(env)
         own = program_of(fix, env)
         cmake = self._tracing_cmake(own) if traced else own

@@ -91,3 +91,12 @@ def test_an_architecture_that_nvcc_refuses_is_dropped(waves):
     assert not builds(waves)
     waves.fix("--verify")
     assert builds(waves)
+
+
+def test_relocatable_device_code_does_not_fail_the_link(waves):
+    text = "project(waves CUDA)\nset(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\nadd_executable(tool tool.cu)\n"
+    write(waves.source / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.24)\n" + text)
+    write(waves.source / "tool.cu", KERNEL + "int main() {}\n")
+    configure_with(waves, toolkit(waves, "cuda-13.0"))
+    done = waves.doctor("fix", waves.build, "--verify")
+    assert (done.returncode, "link line of tool: passed" in done.stderr) == (0, True), done.stderr

@@ -87,6 +87,22 @@ def test_a_small_file_stands_in_where_the_generator_must_be_built_first(bench, g
     assert checks(bench) == (True, {"compile a small file with the command of x.c": "passed"})
 
 
+@pytest.mark.parametrize("generator", [*GENERATORS, "Ninja Multi-Config"])
+def test_what_concerns_the_projects_own_objects_does_not_fail_the_link(bench, generator):
+    text = """add_library(part OBJECT part.c)
+    set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+    add_library(whole SHARED whole.c $<TARGET_OBJECTS:part>)
+    target_link_libraries(whole -Wl,--whole-archive w -Wl,--no-whole-archive)
+    file(WRITE ${CMAKE_BINARY_DIR}/whole.map "{ global: whole; local: *; };")
+    target_link_options(whole PRIVATE "SHELL:-Wl,--version-script whole.map" -Wl,--require-defined=whole)
+    if(USE_X)
+      target_link_libraries(whole m)
+    endif()"""
+    c_project(bench, text, {"part.c": "int part;\n", "whole.c": "int whole;\n"}, generator)
+    names = ("compile whole.c", "link a small file with the link line of whole")
+    assert checks(bench) == (True, dict.fromkeys(names, "passed"))
+
+
 def test_a_header_that_another_step_may_make_is_neither_passed_nor_failed(bench):
     text = "add_custom_target(step)\nadd_dependencies(w step)\nif(USE_X)\ntarget_sources(w PRIVATE x.c)\nendif()"
     c_project(bench, text, {"x.c": '#include "later.h"\n'})

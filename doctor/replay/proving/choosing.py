@@ -113,7 +113,7 @@ def choose(
         add(file)
     for flag in flags:
         if not any(_mentioning((choice.file for choice in chosen.values()), flag)):
-            add(next(_mentioning(files, flag), None))
+            add(next(_mentioning((file for file in files if not file.is_gpu), flag), None))
     if all(choice.file.is_gpu for choice in chosen.values()):
         for main, _ in Counter(file.target for file in files if not file.is_gpu).most_common(1):
             add(next(file for file in files if file.target == main))

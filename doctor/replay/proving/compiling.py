@@ -49,15 +49,14 @@ class Compiler:
         """Compiles `text` in the place of a file. It returns the output of a failure."""
         source, command = self._write("small" + os.path.splitext(file.path)[1], text), self._command(file)
         if script := nvcc_script_of(command):
-            changed = re.sub(
-                r"(?m)^set\(source_file .*", lambda _: f'set(source_file "{source}")', read_optional(script)
-            )
+            setting = f'set(source_file "{source}")'
+            changed = re.sub(r"(?m)^set\(source_file .*", lambda _: setting, _self_contained(read_optional(script)))
             return self._run(file.rule, command.replace(script, self._write("small.cmake", changed)))
         build_dir = self.graph.build.build_dir
         # The project's warnings are for its own code.
         words = (
             f"{shlex.quote(source)} -w" if os.path.normpath(os.path.join(build_dir, unquoted(w))) == file.path else w
-            for w in tokens(command)
+            for w in tokens(_self_contained(command))
         )
         return self._run(file.rule, " ".join(words))
 
@@ -101,12 +100,20 @@ class Compiler:
                 self._generate(rule)
         return output
 
+    def _unmade_directory(self, file: File) -> str | None:
+        """An include directory that a step without declared outputs, such as POST_BUILD, may fill."""
+        target, inside = self.graph.targets.get(file.target), self.graph.build.build_dir + "/"
+        paths = (one.directory for language in target.flags for one in target.includes(language)) if target else ()
+        return next((path for path in paths if path.startswith(inside) and not os.path.isdir(path)), None)
+
     def _verdict(self, what: str, file: File, output: str | None, detail: str = "") -> Check:
         if output is None:
             return Check(what, "passed", detail)
         header, step = _missing_header(output), self.graph.waits_for(file.target)
         if header and step:
             return Check(what, "skipped", f"{header} is missing, and the target {step} may make it")
+        if header and (directory := self._unmade_directory(file)):
+            return Check(what, "skipped", f"{header} is missing, and the build may put it in {directory}")
         if re.search(r"(?i)killed|out of memory|exhausted", output):
             return Check(what, "skipped", "the compiler ran out of memory")
         return Check(what, "failed", complaint(output))
@@ -129,6 +136,12 @@ class Compiler:
         except TooLong:
             return Check(what, "skipped", "it takes too long")
         return self._verdict(what, file, output, "the real file needs a long build")
+
+
+def _self_contained(command: str) -> str:
+    """An object with relocatable device code links only after the device link of its whole target."""
+    command = re.sub(r'(?<=[ ";])-dc(?=[ ";])', "-c", command)
+    return re.sub(r"(-rdc|--relocatable-device-code)([= ;])true", r"\1\2false", command)
 
 
 def _missing_header(output: str) -> str:

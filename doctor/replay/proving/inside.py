@@ -14,7 +14,7 @@ from doctor.model.report import Check
 from doctor.model.request import Request
 from doctor.replay.proving.choosing import Choice, choose
 from doctor.replay.proving.compiling import Compiler
-from doctor.replay.proving.graph import Graph
+from doctor.replay.proving.graph import File, Graph
 from doctor.replay.proving.linking import Link, linkers_of
 from doctor.replay.proving.running import TooLong
 from probes.catalog import CATALOG
@@ -70,13 +70,20 @@ def _checks(case: Case, job: dict[str, Any], scratch: str) -> Iterator[Check]:
     compiler = Compiler(graph, scratch)
     libraries = {name: _stem(name) for name in job["features"] if name in _PROGRAMS}
     choices = choose(graph, libraries, job["flags"], job["patches"], job["before"])
-    for file, feature in {choice.file.path: choice for choice in sorted(choices, key=_order)}.values():
+    done: list[File] = []
+    for file, feature in sorted(choices, key=_order):
+        # Small files with one command would all say the same.
+        is_small = graph.needs_long_build(file.target)
+        alike = (one for one in done if one.target == file.target and one.is_gpu == file.is_gpu)
+        if (not feature and any(alike)) if is_small else file in done:
+            continue
+        done.append(file)
         yield compiler.check(file, _EMPTY if file.path.endswith(".c") else _PROGRAMS.get(feature, _EMPTY))
     yield from _links(graph, compiler, choices)
 
 
 def _order(choice: Choice) -> tuple[bool, bool]:
-    return choice.file.is_gpu, bool(choice.feature)
+    return choice.file.is_gpu, not choice.feature
 
 
 def main(build_dir: str, job_file: str) -> None:

@@ -15,7 +15,8 @@ from doctor.replay.proving.running import TooLong, complaint, failure_of
 
 _LINK_SECONDS = 300
 # These are about the project's own symbols and objects.
-_OWN_SYMBOLS = r"-Wl,.*(?:version-script|exported_symbol|dynamic-list|require-defined|defsym|dependency-file|--entry)"
+_OWN_SYMBOLS = r"-Wl,.*(?:version-script|symbols_list|dynamic-list(?!-)|require-defined|defsym|dependency-file)"
+_BEFORE_A_FILE = ("-Xlinker", "-force_load", "-Wl,-force_load", "-T")
 
 
 def linkers_of(graph: Graph, target: str) -> list[Unit]:
@@ -58,12 +59,16 @@ class Link:
     @cached_property
     def kept(self) -> list[str]:
         own = {path for unit in self.graph.units.values() for path in unit.artifacts}
-        return [
-            word
-            for previous, word in zip(["", *self.words], self.words, strict=False)
-            if previous != "-o" and not re.match(_OWN_SYMBOLS, unquoted(word))
-            if not self._is_built_here(unquoted(word), own)
-        ]
+        kept: list[str] = []
+        for previous, word in zip(["", *self.words], self.words, strict=False):
+            if previous == "-o" or re.fullmatch(_OWN_SYMBOLS, previous):
+                continue
+            if self._is_built_here(unquoted(word), own):
+                if kept and kept[-1] == previous and previous in _BEFORE_A_FILE:
+                    kept.pop()
+            elif not re.match(_OWN_SYMBOLS, unquoted(word)):
+                kept.append(word)
+        return kept
 
     def check(self, small_object: str, output_file: str) -> Check:
         what = f"link a small file with the link line of {self.unit.name}"
