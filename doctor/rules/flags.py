@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from doctor.cmake.cache import same_value
 from doctor.facts.case import Case
 from doctor.facts.intent.model import Ask
-from doctor.facts.searches import closed_switches, result_entries
 from doctor.model import ids
-from doctor.model.features import LABELS
 from doctor.model.report import Edit
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 
 
-def _ask_cmake(case: Case, flag: str) -> str:
+def ask_cmake(case: Case, flag: str) -> str:
     if not case.build.local:
         return f"on the build's own machine, `cmake-doctor why {flag}` asks CMake itself"
     return f"`cmake-doctor why {flag}` asks CMake itself, and `cmake-doctor fix --want {flag}` works out the command"
@@ -66,7 +64,7 @@ def unknown_flag(case: Case, plan: Plan) -> Iterator[Problem]:
     """What turning such a flag on will need cannot be read from a cache, so nothing is promised."""
     for ask in case.wishes.flags:
         entry = case.cache.get(ask.name)
-        help_text = _ask_cmake(case, ask.name if ask.value == "ON" else f"{ask.name}={ask.value}")
+        help_text = ask_cmake(case, ask.name if ask.value == "ON" else f"{ask.name}={ask.value}")
         if ask.feature and not ask.typo:
             continue
         if entry and same_value(entry.value, ask.value):
@@ -84,44 +82,3 @@ def unknown_flag(case: Case, plan: Plan) -> Iterator[Problem]:
                 id=ids.FLAG_UNKNOWN, title=f"{ask.name} is not in the cache", because=(), notes=notes
             )
         yield problem
-
-
-def feature_without_profile(case: Case, plan: Plan) -> Iterator[Problem]:
-    if case.profile.known:
-        return
-    for feature, spec in case.profile.features.items():
-        state, label, cache = plan.states[feature], LABELS[feature], case.cache
-        flag = spec.switches[0].name if spec.switches else None
-        asks = case.wishes.features.get(feature, ())
-        failed = [name for name in (result_entries(spec.search) if spec.search else ()) if cache.not_found(name)]
-        because = tuple(cache.cite(name) for name in (*([flag] if flag else []), *failed[:1]) if name)
-        if spec.needs and plan.states["cuda"] == "off" and (parent := case.profile.features["cuda"].switches):
-            because += (cache.cite(parent[0].name, f"{cache.cite(parent[0].name).text}, and CUDA is off"),)
-        help_text = _ask_cmake(case, flag or feature)
-        switched_on = flag and not closed_switches(cache, case.profile, feature)
-        if any(ask.typo for ask in asks):
-            continue
-        if asks and state == "off":
-            yield Problem(
-                ids.FEATURE_OFF, f"{label} is off", because, feature, help=help_text, blocked=True, asks_cmake=True
-            )
-        elif asks and state == "unknown":
-            yield Problem(
-                ids.EFFECT_UNKNOWN,
-                f"the build's files do not show whether {label} is on",
-                because,
-                feature,
-                "warning",
-                help=help_text,
-                asks_cmake=True,
-            )
-        elif switched_on and state == "off" and case.outcome != "failed":
-            yield Problem(
-                ids.NO_EFFECT,
-                f"{flag} is ON, but {label} is off",
-                because,
-                feature,
-                "warning",
-                help=help_text,
-                asks_cmake=True,
-            )

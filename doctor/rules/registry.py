@@ -25,6 +25,7 @@ from doctor.rules import (
     run_time,
     switches,
     toolkit,
+    without_profile,
 )
 from doctor.rules.permissions import unwritable
 from doctor.rules.problem import Problem
@@ -65,7 +66,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     inner_builds.inner_builds,
     situations,
     dropped.dropped_options,
-    flags.feature_without_profile,
+    without_profile.feature_without_profile,
     flags.overruled_setting,
     environment.exported_in_vain,
     flags.unused_flag,
