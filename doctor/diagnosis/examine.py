@@ -78,7 +78,7 @@ def examine(case: Case) -> Report:
         )
     shown = restart.before if restart else case
     fix = _command(case, problems)
-    waits = any(not need.optional for problem in problems for need in problem.needs if problem.severity == "error")
+    waits = any(problem.waits_for_install for problem in problems if problem.severity == "error")
     problems += unwanted_features(judged, plan, problems)
     build, profile = case.build, case.profile
     return Report(

@@ -38,6 +38,8 @@ def toolkit_entries(case: Case) -> dict[str, str]:
     if not (search.find_cuda and root_is_new(cache)):
         names += FIND_CUDA_RESULTS * search.find_cuda + FIND_TOOLKIT_RESULTS * search.find_toolkit
         names += [f"CUDA_{library}_LIBRARY" for library in dict.fromkeys(("cublas", *search.libraries))]
+    # Such a directory has all of its toolkit's headers. /usr/include never comes before another.
+    names += [name for name in search.derived if name.endswith("_INCLUDE_DIR") and cache.value(name) != "/usr/include"]
     return {name: value for name in names if (value := cache.found(name))}
 
 

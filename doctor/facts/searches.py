@@ -85,7 +85,8 @@ def closed_switches(cache: Cache, profile: Profile, feature: str, overrides: Map
 def is_left_off(cache: Cache, profile: Profile, feature: str) -> bool:
     """It or a parent is off by the user's choice or by default, rather than after a failure."""
     return any(
-        closed_switches(cache, profile, name) and not was_forced_off(cache, profile, name)
+        any(not switch.fatal for switch in closed_switches(cache, profile, name))
+        and not was_forced_off(cache, profile, name)
         for name in profile.with_parents({feature})
     )
 

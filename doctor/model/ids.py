@@ -51,6 +51,9 @@ FEATURE_UNAVAILABLE = _FLAGS.declare(
     "None.",
     final=True,
 )
+OPTIONS_CONFLICT = _FLAGS.declare(
+    "options-conflict", "The project refuses two options together, such as WITH_GPU and WITH_ROCM.", "Turn one off."
+)
 WISHES_CONFLICT = _FLAGS.declare(
     "wishes-conflict", "Two wanted features exclude each other, as CUDA and MLU do in Paddle.", "None.", final=True
 )
@@ -113,6 +116,9 @@ GPU_NOT_COVERED = _ARCHITECTURES.declare(
 )
 GPU_UNSUPPORTED = _ARCHITECTURES.declare(
     "gpu-unsupported", "The toolkit cannot build for a target card at all.", "Another toolkit."
+)
+ARCHITECTURES_STALE = _ARCHITECTURES.declare(
+    "architectures-stale", "Paddle's package would name those of the first configure.", "Clear its copy."
 )
 ARCHITECTURES_GUESSED = _ARCHITECTURES.declare(
     "architectures-guessed", "They are left to autodetection, and there is no GPU.", "`--gpu`."
@@ -234,6 +240,10 @@ STRAY_CACHE = _CONFIGURE.declare(
     "A cache in the source tree takes the configures that were meant for the build directory.",
     "Name both directories.",
     explains_all=True,
+)
+SUBMODULES_EMPTY = _CONFIGURE.declare("submodules-empty", "Submodules that Paddle needs are empty.", "Fetch them.")
+SUBMODULE_UPDATE_FAILS = _CONFIGURE.declare(
+    "submodule-update-fails", "Paddle runs git in a tree that git does not take for a repository.", "Skip that step."
 )
 CONFIGURE_FAILED = _CONFIGURE.declare(
     "configure-failed",

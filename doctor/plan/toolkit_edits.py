@@ -107,7 +107,8 @@ def _stale_results(case: Case, toolkit: Toolkit, patterns: tuple[str, ...]) -> l
             return not same_place(other.prefix, toolkit.prefix)
         return os.path.isabs(value) and not (case.build.local and os.path.exists(value))
 
-    names = [entry.name for entry in case.cache if "CUDA" in entry.name and is_foreign(entry.value.split(";")[0])]
+    results = (entry for entry in case.cache if any(fnmatchcase(entry.name, pattern) for pattern in patterns))
+    names = [entry.name for entry in results if is_foreign(entry.value.split(";")[0])]
     # A failed search is retried, but not a copy of its result under another name.
     names += [e.name for e in case.cache if e.value.endswith("-NOTFOUND") and e.value != f"{e.name}-NOTFOUND"]
     return [Edit(pattern) for pattern in patterns if any(fnmatchcase(name, pattern) for name in names)]
@@ -121,8 +122,8 @@ def toolkit_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     if search.find_toolkit and not same_place(case.cache.found("CUDAToolkit_ROOT"), toolkit.prefix):
         edits.append(Edit("CUDAToolkit_ROOT", toolkit.prefix))
     # FindCUDA clears the results that it knows; FindCUDAToolkit and the project clear nothing.
-    if search.find_toolkit or case.cache.declares("CUDAToolkit_rt_LIBRARY"):
-        edits += _stale_results(case, toolkit, (*_RESULTS, *search.derived))
+    uses_find_toolkit = search.find_toolkit or case.cache.declares("CUDAToolkit_rt_LIBRARY")
+    edits += _stale_results(case, toolkit, _RESULTS * uses_find_toolkit + search.derived)
     own = (*(edit.name for edit in edits), *(["CUDA_*_LIBRARY"] if search.find_cuda else []))
     others = leave_other_toolkits(case, toolkit) if case.build.local else ()
     return edits + [edit for edit in others if not any(fnmatchcase(edit.name, pattern) for pattern in own)]

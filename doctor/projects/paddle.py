@@ -4,7 +4,7 @@ import re
 
 from doctor.cmake.build import Build
 from doctor.projects.architectures import ArchName
-from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, PythonUse, Switch, ToolkitSearch, Versions
+from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, PythonUse, Submodules, Switch, ToolkitSearch, Versions
 from probes.versions import version_key
 
 _FAMILIES = {
@@ -16,8 +16,6 @@ _FAMILIES = {
     "Hopper": (90,),
 }
 _OLD_POLICY = "until September 2025 it set policy CMP0026 to OLD, which CMake 4 refuses"
-_OTHER_DEVICES = ("WITH_ROCM", "WITH_XPU", "WITH_MLU")
-"""Each is fatal together with WITH_GPU."""
 LOG_SIGNS = (
     r"paddle[/\\](?:fluid|phi|common|cuda|utils)\b",
     r"paddlepaddle",
@@ -40,6 +38,22 @@ def _has_option(build: Build, name: str, when_unknown: bool) -> bool:
     if cache.declares(name):
         return True
     return when_unknown and not (cache.whole and "THIRD_PARTY_PATH" in cache)
+
+
+def _other_devices(build: Build) -> tuple[Switch, ...]:
+    refused = r"if\s*\(WITH_GPU\s+AND\s+(WITH_\w+)\)\s*message\(\s*FATAL_ERROR"
+    names = re.findall(refused, build.source_text("CMakeLists.txt"))
+    names = names or [name for name in ("WITH_ROCM", "WITH_XPU", "WITH_MLU") if _has_option(build, name, False)]
+    return tuple(Switch(name, False, enabling=False, fatal=True) for name in names)
+
+
+def _submodules(build: Build) -> Submodules | None:
+    text = build.source_text("cmake/third_party.cmake")
+    if "if(NOT WITH_SETUP_INSTALL)" not in text:
+        return None
+    cost = "make then packs no wheel, and `python setup.py bdist_wheel` does"
+    always = tuple(re.findall(r"(?m)^include\(external/(\w+)\)", text))
+    return Submodules("WITH_SETUP_INSTALL", cost, "THIRD_PARTY_PATH", always)
 
 
 def _known_architectures(cuda: str | None) -> tuple[int, ...]:
@@ -84,10 +98,23 @@ def _nccl(build: Build) -> FeatureSpec:
     return spec._replace(search=search)
 
 
+def _tensorrt() -> FeatureSpec:
+    search = LibrarySearch(
+        "TENSORRT_INCLUDE_DIR",
+        "TENSORRT_LIBRARY",
+        "silent",
+        ("TENSORRT_ROOT",),
+        reads_prefix_path=False,
+        loaded_at_run_time=True,
+        remark="Paddle looks only under TENSORRT_ROOT, and goes on without TensorRT after a warning",
+    )
+    return FeatureSpec((Switch("WITH_TENSORRT", False),), ("cuda",), "PADDLE_WITH_TENSORRT", search=search)
+
+
 def _mlu(build: Build) -> dict[str, FeatureSpec]:
     if _has_option(build, "WITH_MLU", False):
         # WITH_GPU is ON by default wherever CUDA is found.
-        switches = (Switch("WITH_MLU", False), Switch("WITH_GPU", None, enabling=False))
+        switches = (Switch("WITH_MLU", False), Switch("WITH_GPU", None, enabling=False, fatal=True))
         return {
             "mlu": FeatureSpec(switches, macro="PADDLE_WITH_MLU"),
             "cncl": FeatureSpec((Switch("WITH_CNCL", False),), ("mlu",), "PADDLE_WITH_CNCL"),
@@ -124,17 +151,17 @@ def profile(build: Build) -> Profile:
         loaded_at_run_time=True,
         remark="a GPU build of Paddle cannot do without cuDNN, and looks only under CUDNN_ROOT and in the toolkit",
     )
-    rivals = tuple(Switch(name, False, enabling=False) for name in _OTHER_DEVICES if _has_option(build, name, False))
     distribute = Switch("WITH_DISTRIBUTE", False, copied_by=("WITH_PSCORE", "WITH_DGC", "WITH_RPC"))
     return Profile(
         "paddle",
         "Paddle",
         None,
         {
-            "cuda": FeatureSpec((Switch("WITH_GPU", None), *rivals), macro="PADDLE_WITH_CUDA"),
+            "cuda": FeatureSpec((Switch("WITH_GPU", None), *_other_devices(build)), macro="PADDLE_WITH_CUDA"),
             "cudnn": FeatureSpec((), ("cuda",), search=cudnn),
             "nccl": _nccl(build),
             "distributed": FeatureSpec((distribute,), macro="PADDLE_WITH_DISTRIBUTE", systems=("linux", "macos")),
+            "tensorrt": _tensorrt(),
             **_mlu(build),
         },
         ToolkitSearch(
@@ -142,6 +169,7 @@ def profile(build: Build) -> Profile:
             ("cublas", "curand"),
             language=_enables_language(build),
             versions=Versions("7" if _is_version_1(build) else "10.1"),
+            derived=("CUPTI_INCLUDE_DIR", "CUPTI_LIBRARY"),
         ),
         ArchName(_FAMILIES, _known_architectures, has_ptx=False),
         target="paddle/common/CMakeFiles/common.dir",
@@ -152,4 +180,6 @@ def profile(build: Build) -> Profile:
         setup_py_rerun=("develop", "rerun-cmake"),
         neuware_home="/usr/local/neuware",
         python=_python(build),
+        submodules=_submodules(build),
+        architecture_record="COMPILED_CUDA_ARCHS",
     )

@@ -30,6 +30,8 @@ class Switch(NamedTuple):
     """The build shows that its OFF is such a write, even if the parent is on again."""
     copied_by: tuple[str, ...] = ()
     """Options that took their default from it on the first run."""
+    fatal: bool = False
+    """It is another device's option: the configure stops where it is on beside the feature's own."""
 
     def text(self, enabled: bool = True) -> str:
         return "ON" if enabled == self.enabling else "OFF"
@@ -171,6 +173,17 @@ class PythonUse(NamedTuple):
     """Set where a missing part only drops the bindings: their target's directory in the build."""
 
 
+class Submodules(NamedTuple):
+    """They are fetched by the configure."""
+
+    skip_switch: str
+    cost_of_skipping: str
+    reached: str
+    """An entry that is declared just before the fetch."""
+    always_needed: tuple[str, ...]
+    """How their directories' names begin."""
+
+
 class SettingsFile(NamedTuple):
     """A file in the source tree that looks as if it configured the CMake build."""
 
@@ -214,6 +227,9 @@ class Profile(NamedTuple):
     """A generated file that has {"NAME", "VALUE"} for options as they were at the end of the configure."""
     neuware_home: str | None = None
     python: PythonUse | None = None
+    submodules: Submodules | None = None
+    architecture_record: str | None = None
+    """An entry in which the first run notes the architectures, for the package."""
 
     @property
     def flag_names(self) -> list[str]:

@@ -42,7 +42,7 @@ class Problem(NamedTuple):
     needs: tuple[Need, ...] = ()
     """Unless they are optional, `fix` is null until they are installed; `edits` must be all that is left then."""
     steps: tuple[Step, ...] = ()
-    """Edits to the sources."""
+    """Edits to the sources, and installs that no package manager of the system can do."""
     exports: Mapping[str, str | None] = {}
     """Variables to export for good, or with None to unset."""
     call: tuple[str, ...] = ()
@@ -55,3 +55,7 @@ class Problem(NamedTuple):
     """The flag that was asked for, where it is about one."""
     asks_cmake: bool = False
     """Its help is to run `why` or `fix`."""
+
+    @property
+    def waits_for_install(self) -> bool:
+        return any(not need.optional for need in self.needs) or any(step.kind == "install" for step in self.steps)

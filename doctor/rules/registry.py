@@ -22,11 +22,14 @@ from doctor.rules import (
     neuware,
     nvcc_flags,
     programs,
+    rivals,
     run_time,
+    submodules,
     switches,
     toolkit,
     without_profile,
 )
+from doctor.rules.architecture_record import architecture_record
 from doctor.rules.permissions import unwritable
 from doctor.rules.problem import Problem
 from doctor.rules.situations import in_situation, situations
@@ -42,6 +45,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     switches.conflicting_wishes,
     switches.closed_switch,
     environment.exported_against_wish,
+    rivals.undecided_rivals,
     flags.unmet_setting,
     flags.unknown_flag,
     toolkit.toolkit,
@@ -57,6 +61,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     libraries.bundled_despite_hint,
     neuware.neuware,
     choices.unknown_value,
+    submodules.submodules,
     dependencies.dependencies,
     dependencies.source_breaks,
     programs.missing_files,
@@ -83,5 +88,6 @@ def check(case: Case, plan: Plan, first: Sequence[Problem] = ()) -> list[Problem
     problems = in_situation(case, plan, [problem for rule in RULES for problem in rule(case, plan)])
     problems = [*first, *problems, *inner_builds.overruled_by_parent(case, problems)]
     problems = environment.in_step_with_shell(case, plan, problems)
+    problems += architecture_record(case, plan, problems)
     problems += unexplained(case, plan, problems)
     return [*unwritable(case, problems), *problems]

@@ -14,6 +14,7 @@ from doctor.model.report import Edit, Evidence
 from doctor.plan.planning import Plan, is_available
 from doctor.projects.profile import Switch
 from doctor.rules.problem import Problem
+from doctor.rules.rivals import conflict
 
 _SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
 
@@ -41,6 +42,8 @@ def _forced_off(case: Case, feature: str, switch: Switch) -> Problem:
 
 
 def _explain(case: Case, feature: str, switch: Switch) -> Problem:
+    if refused := conflict(case, feature, switch):
+        return refused
     cache, label = case.cache, LABELS[feature]
     now = switch.text(enabled=False)
     asks = [ask for ask in case.wishes.features.get(feature, ()) if ask.name == switch.name]
