@@ -4,7 +4,16 @@ import re
 
 from doctor.cmake.build import Build
 from doctor.projects.architectures import ArchName
-from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, PythonUse, Submodules, Switch, ToolkitSearch, Versions
+from doctor.projects.profile import (
+    FeatureSpec,
+    LibrarySearch,
+    Profile,
+    PythonUse,
+    Submodules,
+    Switch,
+    ToolkitSearch,
+    Versions,
+)
 from probes.versions import version_key
 
 _FAMILIES = {

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.installs import make_cudnn, make_nccl, make_neuware, make_toolkit
+from tests.support.elf import write_shared_object
+from tests.support.installs import make_cudnn, make_nccl, make_neuware, make_toolkit, write
 from tests.support.workstation import ids, states
 
 
@@ -93,3 +94,45 @@ def test_mlu_needs_neuware_in_its_one_place_and_no_gpu(machine, gpu):
     assert "wishes-conflict" in ids(machine.diagnose("--want", "cuda"))
     _, after = machine.cure()
     assert [states(after)[name] for name in ("cuda", "mlu", "cncl")] == ["off", "on", "on"]
+
+
+@pytest.mark.parametrize("moved_by_user", [True, False])
+def test_cupti_of_the_last_toolkit_is_cleared(machine, gpu, cuda, moved_by_user):
+    first = make_toolkit(machine.home / "first", "13.0", without=["cublas"])
+    for toolkit in (first, cuda):
+        write(toolkit / "include/cupti.h")
+    machine.configure(*gpu, "-DWITH_NCCL=OFF", f"-DCUDA_TOOLKIT_ROOT_DIR={first}")
+    if moved_by_user:
+        machine.configure(*gpu)
+    assert ids(machine.cure()[0]) == ["toolkits-mixed" if moved_by_user else "toolkit-incomplete"]
+    assert machine.cached("CUPTI_INCLUDE_DIR") == f"{cuda}/include"
+
+
+def test_another_device_gives_way_only_where_cuda_is_meant(machine, gpu):
+    machine.configure("-DWITH_GPU=ON", "-DWITH_ROCM=ON", "-DWITH_NCCL=OFF", ok=False)
+    report = machine.diagnose()
+    assert (ids(report), report["fix"]) == (["options-conflict"], None)
+    machine.configure(*gpu, ok=False)
+    assert ids(machine.cure()[0]) == ["options-conflict"]
+    assert machine.cached("WITH_ROCM") == "OFF"
+
+
+def test_tensorrt_dropped_after_a_warning(machine, gpu):
+    machine.configure(*gpu, "-DWITH_NCCL=OFF", "-DWITH_TENSORRT=ON")
+    report = machine.diagnose()
+    assert (ids(report), report["fix"]) == (["library-not-found"], None)
+    write(machine.home / "sdk/trt/include/NvInfer.h")
+    write(
+        machine.home / "sdk/trt/include/NvInferVersion.h", "#define NV_TENSORRT_MAJOR 8\n#define NV_TENSORRT_MINOR 6\n"
+    )
+    write_shared_object(machine.home / "sdk/trt/lib/libnvinfer.so")
+    assert states(machine.cure()[1])["tensorrt"] == "on"
+
+
+def test_the_packages_architectures_follow_the_builds(machine, gpu):
+    machine.configure(*gpu, "-DWITH_NCCL=OFF", "-DCUDA_ARCH_NAME=Manual", "-DCUDA_ARCH_BIN=70")
+    assert ids(machine.diagnose()) == []
+    machine.configure("-DCUDA_ARCH_BIN=75")
+    assert ids(machine.cure()[0]) == ["architectures-stale"]
+    assert ids(machine.cure("--gpu", "8.9")[0]) == ["gpu-not-covered"]
+    assert machine.cached("COMPILED_CUDA_ARCHS") == "75;89"
