@@ -13,6 +13,7 @@ def diagnose(
     driver: options.Driver = None,
     search: options.Search = None,
     shell: options.Shell = None,
+    verbose: options.Verbose = False,
     as_json: options.Json = False,
     as_markdown: options.Markdown = False,
 ) -> None:
@@ -25,5 +26,5 @@ def diagnose(
     from doctor.render.text import report_lines
 
     report = examine.diagnose(options.request(path, want, gpu, driver, search, shell))
-    show(lambda layout: report_lines(report, layout), lambda: report_json(report), as_json, as_markdown)
+    show(lambda layout: report_lines(report, layout), lambda: report_json(report), as_json, as_markdown, verbose)
     raise typer.Exit(int(report.has_errors))

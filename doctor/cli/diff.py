@@ -16,6 +16,7 @@ def diff(
     driver: options.Driver = None,
     search: options.Search = None,
     shell: options.Shell = None,
+    verbose: options.Verbose = False,
     as_json: options.Json = False,
     as_markdown: options.Markdown = False,
 ) -> None:
@@ -24,5 +25,11 @@ def diff(
     from doctor.render.diff import comparison_json, comparison_lines
 
     comparison = compare(a, options.request(b, want, gpu, driver, search, shell))
-    show(lambda layout: comparison_lines(comparison, layout), lambda: comparison_json(comparison), as_json, as_markdown)
+    show(
+        lambda layout: comparison_lines(comparison, layout),
+        lambda: comparison_json(comparison),
+        as_json,
+        as_markdown,
+        verbose,
+    )
     raise typer.Exit(int(comparison.b.has_errors))

@@ -78,6 +78,11 @@ def _run(arguments: list[str]) -> int:
     else:
         if not arguments or arguments[0] not in COMMANDS:
             arguments = ["diagnose", *arguments]
+        if arguments[0] == "why":  # People paste the flag as they gave it to CMake.
+            pairs = zip(["", *arguments], arguments, strict=False)
+            arguments = [
+                word if before == "--want" else word.removeprefix("-D") for before, word in pairs if word != "-D"
+            ]
         # Declaring a command costs imports, so a run declares only its own.
         app = make_app((arguments[0],))
     try:

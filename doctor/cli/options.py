@@ -1,18 +1,30 @@
 """Options that several commands share."""
 
+import os
 from enum import Enum
 from typing import Annotated
 
 import typer
 
-from doctor.model.features import ALWAYS_REPORTED
+from doctor.model.features import ALWAYS_REPORTED, LABELS
 from doctor.model.request import Request
 
 
 class ShellName(str, Enum):
     sh = "sh"
+    fish = "fish"
     powershell = "powershell"
     cmd = "cmd"
+
+
+def _complete_want(incomplete: str) -> list[str]:
+    """The features, and the options of the build in this directory."""
+    from doctor.cmake.cache import FILE_NAME, parse_cache
+    from doctor.reading import read_optional
+
+    head, comma, last = incomplete.rpartition(",")
+    flags = (one.name for one in parse_cache(read_optional(FILE_NAME)) or () if one.type == "BOOL")
+    return [head + comma + name for name in (*LABELS, *flags) if name.startswith(last)]
 
 
 BuildPath = Annotated[
@@ -24,6 +36,7 @@ BuildPath = Annotated[
     ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="Also say what was passed over, and why.")]
 Markdown = Annotated[
     bool, typer.Option("--markdown", help="Print a report for a bug tracker, without name or secrets.")
 ]
@@ -33,7 +46,8 @@ Want = Annotated[
         "--want",
         metavar="NAME",
         help=f"What must be on: {', '.join(ALWAYS_REPORTED)}, distributed, mlu, a library that `probe --all` lists, "
-        "a flag, or FLAG=VALUE. Repeatable.",
+        "a flag, or FLAG=VALUE. Repeat it, or put commas between names.",
+        autocompletion=_complete_want,
     ),
 ]
 Gpu = Annotated[
@@ -54,6 +68,12 @@ Shell = Annotated[
 ]
 
 
+def _parted(text: str) -> list[str]:
+    names, equals, value = text.partition("=")
+    *others, last = [name.strip() for name in names.split(",") if name.strip()] or [""]
+    return [*others, last + equals + value]
+
+
 def request(
     path: str,
     want: list[str] | None,
@@ -62,4 +82,7 @@ def request(
     search: list[str] | None,
     shell: ShellName | None = None,
 ) -> Request:
-    return Request(path, want or (), gpu or (), driver, search or (), shell.value if shell else None)
+    """A comma in a value stays, and no shell expands the ~ of --search=~/sdk."""
+    wishes = [wish for text in want or () for wish in _parted(text)]
+    cards, places = [card for text in gpu or () for card in _parted(text)], list(map(os.path.expanduser, search or ()))
+    return Request(path, wishes, cards, driver, places, shell.value if shell else None)

@@ -64,6 +64,7 @@ def show(
     to_json: Callable[[], dict[str, Any]],
     as_json: bool,
     as_markdown: bool = False,
+    verbose: bool = False,
 ) -> None:
     """Print a result in the format that the user chose."""
     check_formats(as_json, as_markdown)
@@ -74,6 +75,6 @@ def show(
     elif as_markdown:
         from doctor.render.markdown import markdown
 
-        sys.stdout.write(markdown([_inert(line) for line in to_lines(Layout(_WIDEST))], os.environ))
+        sys.stdout.write(markdown([_inert(line) for line in to_lines(Layout(_WIDEST, verbose=True))], os.environ))
     else:
-        print_lines(to_lines(layout(sys.stdout)))
+        print_lines(to_lines(layout(sys.stdout)._replace(verbose=verbose)))

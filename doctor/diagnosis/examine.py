@@ -12,14 +12,14 @@ from doctor.facts.state import effective_states
 from doctor.fix.command import make_fix
 from doctor.fix.frontends.form import configure_with, in_frontend_form, with_frontend_evidence
 from doctor.model.features import ON_DEMAND
-from doctor.model.report import Fix, Report, State
+from doctor.model.report import Choice, Fix, Report, State
 from doctor.model.request import Request
 from doctor.plan.planning import Plan, make_plan
 from doctor.plan.restart import starting_point
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 
-NEVER_REACHED = "No configure has run to its end here: `cmake-doctor fix --verify` shows whether more is in the way."
+NEVER_REACHED = "No configure has finished here yet; `cmake-doctor fix --verify` tries the fix in a sandbox."
 
 
 def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
@@ -58,7 +58,7 @@ def _plan(case: Case, states: Mapping[str, State]) -> Plan:
 
 
 def _restart_problem(restart: Restart) -> Problem:
-    note = "the command starts from an empty cache, and repeats the settings that the old one shows to be yours"
+    note = Choice("The fix starts from an empty cache, and repeats the settings that can be told to be yours.")
     problem = Problem(restart.id, restart.title, restart.because, exports=restart.exports, fresh=True)
     variables = tuple(edit for edit in restart.edits if edit.in_environment)
     return problem._replace(notes=(note,), edits=variables, stops_configure=restart.is_certain)

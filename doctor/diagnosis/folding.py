@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from doctor.fix.command import arguments
 from doctor.model import ids
-from doctor.model.report import Finding
+from doctor.model.report import Choice, Detail, Finding
 from doctor.projects.profile import Profile
 from doctor.rules.problem import Problem
 
@@ -28,6 +28,16 @@ def _root_for(problem: Problem, roots: Sequence[Problem], profile: Profile) -> i
     return best if best is not None and closeness(roots[best]) else None
 
 
+def _as_note(problem: Problem, root: Problem) -> str:
+    """Under another error stands only what bears on it. What the fix does besides is said beside the fix."""
+    if any(isinstance(note, Choice) for note in problem.notes):
+        return Detail(problem.title)
+    is_related = problem.feature is not None and root.feature is not None
+    return (
+        problem.title if is_related or root.id.explains_all else Choice(f"The fix also sees to this: {problem.title}.")
+    )
+
+
 def fold(errors: Sequence[Problem], profile: Profile) -> list[Problem]:
     """What blocks the command is never folded away."""
     roots = [problem for problem in errors if not problem.folded or problem.blocked]
@@ -40,10 +50,9 @@ def fold(errors: Sequence[Problem], profile: Profile) -> list[Problem]:
             roots.append(problem)
             continue
         root = open_roots[index]
-        notes = tuple(dict.fromkeys((*root.notes, problem.title, *problem.notes)))
-        roots[roots.index(root)] = root._replace(
-            notes=notes, edits=root.edits + problem.edits, exports={**root.exports, **problem.exports}
-        )
+        notes = tuple(dict.fromkeys((*root.notes, _as_note(problem, root), *problem.notes)))
+        exports = {**root.exports, **problem.exports}
+        roots[roots.index(root)] = root._replace(notes=notes, edits=root.edits + problem.edits, exports=exports)
     return roots
 
 

@@ -6,12 +6,8 @@ from doctor.cmake.driven import pip_removed_inputs
 from doctor.facts.case import Case
 from doctor.facts.dependencies import conda_compiler
 from doctor.model.report import Step
+from doctor.model.words import listed
 from doctor.rules.problem import Need, Problem
-
-
-def _listed(needs: Sequence[Need]) -> str:
-    *others, last = dict.fromkeys(need.label for need in needs)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _install_line(case: Case, needs: Sequence[Need]) -> str | None:
@@ -28,9 +24,9 @@ def preparations(case: Case, problems: Sequence[Problem]) -> Iterator[Step]:
     needs = [need for problem in errors for need in problem.needs]
     required, optional = ([need for need in needs if need.optional == kind] for kind in (False, True))
     if required and (line := _install_line(case, required)):
-        yield Step("install", line, f"{case.profile.name} needs {_listed(required)}")
+        yield Step("install", line, f"{case.profile.name} needs {listed(need.label for need in required)}")
     if optional and (line := _install_line(case, optional)):
-        why = f"to keep {_listed(optional)}, run this first and then rerun cmake-doctor"
+        why = f"to keep {listed(need.label for need in optional)}, run this first and rerun cmake-doctor"
         yield Step("install", line, why, optional=True)
     yield from dict.fromkeys(step for problem in errors for step in problem.steps)
 

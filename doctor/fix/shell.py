@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
 from doctor.model.report import Fix, Shell, Step
 
-_WIDTH = 78
+POSIX = ("sh", "fish")
+"""They set a variable for one command, and continue a line, alike."""
 
 
 def _runs(word: str) -> list[tuple[bool, str]]:
@@ -26,6 +27,18 @@ def _quote_sh(word: str) -> str:
         for character in run:
             octal = "".join(f"\\{byte:03o}" for byte in os.fsencode(character))
             parts.append("'\n'" if character == "\n" else f"\"$(printf '{octal}')\"")
+    return "".join(parts) or "''"
+
+
+def _quote_fish(word: str) -> str:
+    if re.fullmatch(r"[\w@+:,./-][\w@%+=:,./-]*", word, re.ASCII):
+        return word
+    parts = (
+        "'" + re.sub(r"['\\]", r"\\\g<0>", run) + "'"
+        if printable
+        else "".join(f"\\X{byte:02x}" for byte in os.fsencode(run))
+        for printable, run in _runs(word)
+    )
     return "".join(parts) or "''"
 
 
@@ -57,10 +70,16 @@ def _quote_cmd(word: str) -> str:
     return _escape_cmd(quoted) if re.search('[%!"]', word) or not word.isprintable() else quoted
 
 
+_QUOTERS: dict[Shell, Callable[[str], str]] = {
+    "sh": _quote_sh,
+    "fish": _quote_fish,
+    "powershell": _quote_powershell,
+    "cmd": _quote_cmd,
+}
+
+
 def quote(word: str, shell: Shell = "sh") -> str:
-    if shell == "powershell":
-        return _quote_powershell(word)
-    return _quote_cmd(word) if shell == "cmd" else _quote_sh(word)
+    return _QUOTERS[shell](word)
 
 
 def join(words: Sequence[str], shell: Shell = "sh") -> str:
@@ -76,7 +95,7 @@ def _words(argv: Sequence[str], env: Mapping[str, str], shell: Shell) -> list[st
         return [f"set {name}={_escape_cmd(value)}&&" for name, value in env.items()] + words
     if "=" in words[0] and words[0] == argv[0]:
         words[0] = f"'{argv[0]}'"
-    return [f"{name}={_quote_sh(value)}" for name, value in env.items()] + words
+    return [f"{name}={quote(value, shell)}" for name, value in env.items()] + words
 
 
 def command_line(argv: Sequence[str], env: Mapping[str, str], shell: Shell = "sh") -> str:
@@ -96,18 +115,22 @@ def continued(words: Sequence[str], width: int, indent: str) -> list[str]:
     return [line + " \\" for line in lines[:-1]] + lines[-1:]
 
 
-def command_lines(argv: Sequence[str], env: Mapping[str, str], shell: Shell = "sh") -> list[str]:
+def command_lines(argv: Sequence[str], env: Mapping[str, str], shell: Shell = "sh", width: int = 78) -> list[str]:
     """The command over several lines for sh. The two Windows shells continue lines differently, so they get one."""
-    return continued(_words(argv, env, shell), _WIDTH, "  ") if shell == "sh" else [command_line(argv, env, shell)]
+    return continued(_words(argv, env, shell), width, "  ") if shell in POSIX else [command_line(argv, env, shell)]
 
 
 def exports_line(exports: Mapping[str, str | None], shell: Shell = "sh") -> str:
     """It ends so that a command can follow it."""
-    if shell != "sh":  # There an assignment lasts, and an empty one unsets.
+    if shell not in POSIX:  # There an assignment lasts, and an empty one unsets.
         return " ".join(_words(["x"], {name: value or "" for name, value in exports.items()}, shell)[:-1])
-    assigned = [f"{name}={_quote_sh(value)}" for name, value in exports.items() if value is not None]
+    assigned = [f"{name}={quote(value, shell)}" for name, value in exports.items() if value is not None]
     unset = [name for name, value in exports.items() if value is None]
-    return " ".join(" ".join((verb, *words)) + ";" for verb, words in (("export", assigned), ("unset", unset)) if words)
+    return " ".join(
+        " ".join((verb, *words)) + ";"
+        for verb, words in (("export", assigned), ("unset" if shell == "sh" else "set -e", unset))
+        if words
+    )
 
 
 def runnable(fix: Fix) -> tuple[str, ...]:
@@ -125,8 +148,8 @@ def removal(fix: Fix, shell: Shell = "sh") -> str:
         return ""
     return (
         join(("cmake", "-E", "remove", fix.removes), shell) + (" &&" if shell == "cmd" else ";")
-        if shell != "sh"
-        else f"rm -f {quote(fix.removes)} &&"
+        if shell not in POSIX
+        else f"rm -f {quote(fix.removes, shell)} &&"
     )
 
 

@@ -10,13 +10,35 @@ from doctor.model.finding_type import Lead
 
 Severity = Literal["error", "warning", "note"]
 State = Literal["on", "off", "unknown"]
-Shell = Literal["sh", "powershell", "cmd"]
+Shell = Literal["sh", "fish", "powershell", "cmd"]
 
 
 class Evidence(NamedTuple):
     text: str
     file: str | None = None
     line: int | None = None
+
+
+class Detail(str):
+    """A note that only --verbose and the JSON show."""
+
+
+class Choice(str):
+    """A note on what the fix chooses or leaves out: a whole sentence, shown once, beside the fix."""
+
+
+class Uses(Choice):
+    """An install that the fix takes. The text output names them all in one sentence."""
+
+    install: str
+
+    def __new__(cls, install: str) -> "Uses":
+        note = super().__new__(cls, f"The fix uses {install}.")
+        note.install = install
+        return note
+
+    def __reduce__(self) -> tuple[type, tuple[str]]:
+        return Uses, (self.install,)
 
 
 class Edit(NamedTuple):

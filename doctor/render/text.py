@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from doctor.fix import shell
 from doctor.model.features import LABELS
-from doctor.model.report import Evidence, Finding, Fix, Report, Shell, Step
+from doctor.model.report import Choice, Detail, Evidence, Finding, Fix, Report, Shell, Step, Uses
+from doctor.model.words import listed
 from doctor.render.lines import Line, hanging, shorten_home, visible
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold cyan"}
+_COMMAND_WIDTH = 100
 _STATE_STYLES = {"on": "green", "off": "yellow", "unknown": "dim"}
 
 
@@ -17,6 +19,7 @@ class Layout(NamedTuple):
     """Prose is wrapped to this; commands never are."""
     home: str = ""
     """Shown as ~ in prose."""
+    verbose: bool = False
 
 
 def cite(evidence: Evidence) -> str:
@@ -35,13 +38,17 @@ def finding_lines(finding: Finding, layout: Layout, dialect: Shell = "sh") -> li
     lines = hanging(label, shorten_home(finding.title, layout.home), layout.width, "bold", indent=2)
     for evidence in finding.because:
         lines += _labelled("because", cite(evidence), layout)
-    for note in finding.notes:
+    for note in (note for note in finding.notes if layout.verbose or not isinstance(note, Detail)):
         lines += _labelled("note", note, layout)
     if finding.help:
         lines += _labelled("help", finding.help, layout)
     if finding.overrides:
         words = [shell.quote(word, dialect) for word in finding.overrides]
-        rows = shell.continued(words, layout.width - 11, "") if layout.width and dialect == "sh" else [" ".join(words)]
+        rows = (
+            shell.continued(words, layout.width - 11, "")
+            if layout.width and dialect in shell.POSIX
+            else [" ".join(words)]
+        )
         lines += [[(" " * 11 + row, "")] for row in rows]
     return lines
 
@@ -54,29 +61,39 @@ def _prose(text: str, layout: Layout, style: str = "") -> list[Line]:
     return hanging(("", ""), shorten_home(text, layout.home), layout.width, style)
 
 
-def optional_lines(preparations: Sequence[Step], layout: Layout) -> list[Line]:
-    lines: list[Line] = []
+def _commands(lead: str, rows: Iterable[str], layout: Layout) -> list[Line]:
+    return [*_prose(lead, layout, "bold"), [], *([("  " + row, "bold green")] for row in rows)]
+
+
+def _choices(findings: Iterable[Finding]) -> list[str]:
+    notes = dict.fromkeys(note for finding in findings for note in finding.notes if isinstance(note, Choice))
+    installs = [note.install for note in notes if isinstance(note, Uses)]
+    return [*([Uses(listed(installs))] if installs else []), *(note for note in notes if not isinstance(note, Uses))]
+
+
+def fix_lines(
+    fix: Fix, layout: Layout, dialect: Shell = "sh", preparations: Sequence[Step] = (), findings: Iterable[Finding] = ()
+) -> list[Line]:
+    """What there is to know comes first, so that the commands end the answer."""
+    keep = [f"Keep {listed(fix.exports)} so wherever you configure or build."] if fix.exports else []
+    lines = [line for text in _choices(findings) for line in _prose(text, layout)]
     for step in (step for step in preparations if step.optional):
-        lines += [*_prose(f"{step.why[0].upper()}{step.why[1:]}:", layout), [("  " + step.command, "green")], []]
-    return lines
-
-
-def fix_lines(fix: Fix, layout: Layout, dialect: Shell = "sh", preparations: Sequence[Step] = ()) -> list[Line]:
+        lead = f"{step.why[0].upper()}{step.why[1:]}: "
+        fits = layout.width is None or len(lead + step.command) <= layout.width
+        lines += (
+            [[(lead, ""), (step.command, "green")]]
+            if fits
+            else [*_prose(lead.strip(), layout), [("  " + step.command, "green")]]
+        )
+    lines += [line for text in (*keep, *fix.notes) for line in _prose(text, layout)]
     rows = [step.command for step in preparations if not step.optional]
     rows += [step.command for step in shell.fix_steps(fix, dialect) if step.kind == "environment"]
     rows += [shell.removal(fix, dialect).rstrip(" &;")] if fix.removes else []
     run = f"run {'these' if rows else 'this'}, then rebuild{' in the same shell' * bool(fix.exports)}"
     lead = f"R{run[1:]}{' (verified in a sandbox)' * bool(fix.verified)}:"
     lead = f"Fill in {', '.join(fix.placeholders)}, {run}:" if fix.placeholders else lead
-    lines = [*optional_lines(preparations, layout), *_prose(lead, layout, "bold"), []]
-    lines += [[("  " + row, "bold green")] for row in (*rows, *shell.command_lines(fix.argv, fix.env, dialect))]
-    if fix.exports:
-        lines += [
-            [],
-            *_prose(f"Keep {', '.join(fix.exports)} so wherever you configure or build.", layout),
-        ]
-    for note in fix.notes:
-        lines += [[], *hanging(("", ""), shorten_home(note, layout.home), layout.width)]
+    rows += shell.command_lines(fix.argv, fix.env, dialect, min(layout.width or _COMMAND_WIDTH, _COMMAND_WIDTH) - 2)
+    lines += [*([[]] if lines else []), *_commands(lead, rows, layout)]
     for other in fix.alternatives:
         lines += [[], *hanging(("", ""), shorten_home(other.label, layout.home) + ":", layout.width), []]
         lines += [[("  " + row, "green")] for row in shell.command_lines(other.argv, other.env, dialect)]
@@ -120,20 +137,22 @@ def verdict(report: Report) -> str:
     return "Nothing is wrong." if report.local else "Nothing is wrong, as far as these files show."
 
 
+def _without_choices(finding: Finding) -> Finding:
+    return finding._replace(notes=tuple(note for note in finding.notes if not isinstance(note, Choice)))
+
+
 def report_lines(report: Report, layout: Layout) -> list[Line]:
     lines = [*hanging(("", ""), shorten_home(heading(report), layout.home), layout.width, "bold", indent=2), []]
-    lines += [*_table(report, layout), [], *findings_lines(report.findings, layout, report.shell)]
+    lines += [*_table(report, layout), []]
     if fix := report.fix or report.after_install:
-        return lines + fix_lines(fix, layout, report.shell, report.preparations)
+        errors = [finding for finding in report.findings if finding.severity == "error"]
+        shown = (_without_choices(finding) if finding in errors else finding for finding in report.findings)
+        lines += [line for finding in shown for line in finding_lines(finding, layout, report.shell)]
+        return [*lines, [], *fix_lines(fix, layout, report.shell, report.preparations, errors)]
+    lines += findings_lines(report.findings, layout, report.shell)
     if report.has_errors and (first := [step.command for step in report.preparations if not step.optional]):
-        lead = "Run this, then rerun cmake-doctor:" if not first[1:] else "Run these, then rerun cmake-doctor:"
-        return [*lines, *_prose(lead, layout, "bold"), [], *([("  " + row, "bold green")] for row in first)]
+        return lines + _commands(f"Run {'these' if first[1:] else 'this'}, then rerun cmake-doctor:", first, layout)
     if report.has_errors and report.next_call:
-        lead = "These files alone give no command. To look for one, run:"
-        return [
-            *lines,
-            *_prose(lead, layout, "bold"),
-            [],
-            [("  " + shell.join(report.next_call, report.shell), "bold green")],
-        ]
+        call = shell.join(report.next_call, report.shell)
+        return lines + _commands("These files alone give no command. To look for one, run:", [call], layout)
     return [*lines, [(verdict(report), "bold" if report.has_errors else "green")]]

@@ -8,7 +8,7 @@ from doctor.facts.case import Case
 from doctor.facts.dependencies import found_at, is_too_new, prefix_to_use, required
 from doctor.fix import shell
 from doctor.model import ids
-from doctor.model.report import Edit, Evidence, Step
+from doctor.model.report import Choice, Edit, Evidence, Step, Uses
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import add_to_list
 from doctor.projects.profile import Dependency, SourceBreak
@@ -44,14 +44,14 @@ def _missing(case: Case, needed: Dependency) -> Problem:
     problem = Problem(ids.DEPENDENCY_MISSING, title, because, stops_configure=failed)
     stale = (Edit(f"{needed.entry.partition('_')[0]}_*"),) if case.cache.found(needed.entry) else ()
     if needed.switch and not _was_asked_for(case, needed):
-        note = f"it is only on by default, so the command turns {needed.switch} off"
+        note = Choice(f"The fix leaves out {needed.label}, which is only on by default.")
         needs = (Need(needed.label, needed.package, optional=True),)
         return problem._replace(notes=(note,), edits=(Edit(needed.switch, "OFF"),), needs=needs)
     if not case.build.local:
         help_text = f"install it (on Debian, {needed.package['apt']}), or add its prefix to CMAKE_PREFIX_PATH"
         return problem._replace(help=help_text, blocked=True)
     if needed.when and (other := _instead(case, needed)):
-        note = f"{other[0].label} is installed, so the command takes that"
+        note = Uses(f"{other[0].label} in place of {needed.label}")
         needs = (Need(needed.label, needed.package, optional=True),)
         return problem._replace(notes=(note,), edits=(Edit(needed.when[0], other[1]),), needs=needs)
     return problem._replace(needs=(Need(needed.label, needed.package),), edits=stale)
@@ -63,7 +63,7 @@ def _too_new(case: Case, needed: Dependency, prefix: str) -> Problem:
     if other := prefix_to_use(case, needed):
         cleared = [Edit(f"{needed.package_name}_*")] if case.cache.found(needed.entry) else []
         edits = (*cleared, *add_to_list(case, "CMAKE_PREFIX_PATH", other, first=True))
-        return problem._replace(notes=(f"the one in {other} will do",), edits=edits)
+        return problem._replace(notes=(Uses(f"the {needed.label} in {other}"),), edits=edits)
     return problem._replace(
         help=f"install an older {needed.label}, and add its prefix to CMAKE_PREFIX_PATH", blocked=True
     )
@@ -102,9 +102,8 @@ def _applies(case: Case, known: SourceBreak, prefix: str) -> bool:
 def _patch(case: Case, known: SourceBreak, files: list[str], why: str) -> Step:
     """With a backup suffix, -i means the same to GNU's sed and BSD's."""
     scripts = [word for old, new in known.edits for word in ("-e", f"s/{old}/{new}/")]
-    return Step(
-        "patch", shell.join(["sed", "-i.orig", *scripts, *(f"{case.build.project_dir}/{f}" for f in files)]), why
-    )
+    paths = (f"{case.build.project_dir}/{file}" for file in files)
+    return Step("patch", shell.join(["sed", "-i.orig", *scripts, *paths], case.request.shell or "sh"), why)
 
 
 def source_breaks(case: Case, plan: Plan) -> Iterator[Problem]:

@@ -12,7 +12,7 @@ from doctor.facts.intent.hints import hint_entries
 from doctor.facts.searches import closed_switches, result_entries, uses_bundled
 from doctor.model import ids
 from doctor.model.features import LABELS, ON_DEMAND
-from doctor.model.report import Edit, Evidence
+from doctor.model.report import Choice, Detail, Edit, Evidence, Uses
 from doctor.plan.fault import missing_path
 from doctor.plan.library import ANY_SEARCH, LibraryChoice, best_installed, unknown_library, within_reach
 from doctor.plan.library_edits import library_edits
@@ -111,12 +111,12 @@ def _describe(case: Case, plan: Plan, feature: str, choice: LibraryChoice) -> Pr
 def _chosen_notes(case: Case, choice: LibraryChoice) -> Iterator[str]:
     chosen = choice.chosen
     if chosen and case.build.local:
-        yield f"the one to use is {advice.named(chosen)}" + (f" (CUDA {chosen.cuda})" if chosen.cuda else "")
+        yield Uses(advice.named(chosen))
     if chosen and choice.search.library and "-packages/" in chosen.prefix and not has_link_name(chosen):
         file = os.path.basename(chosen.library or "")
         stem = CATALOG[chosen.component].stem
         yield f"a pip wheel has {file} but no lib{stem}.so, so no search finds it: the file must be named"
-    yield from advice.passed_over(choice.passed_over)
+    yield from map(Detail if chosen else str, advice.passed_over(choice.passed_over))
 
 
 def _discards(case: Case, entry: str | None) -> bool:
@@ -149,7 +149,7 @@ def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: 
     notes = (*problem.notes, *_chosen_notes(case, choice))
     install = advice.install_library(case, feature, plan.cuda and plan.cuda.version, search.versions)
     if feature in plan.given_up and off:
-        note = f"{LABELS[feature]} is only on by default, so the command turns it off; to have it, {install}"
+        note = Choice(f"The fix leaves out {LABELS[feature]}, which is only on by default. To have it, {install}.")
         return problem._replace(notes=(*notes, note), edits=(off,))
     if choice.chosen is None and (static := _only_shared(case, plan, feature, search, problem)):
         return static

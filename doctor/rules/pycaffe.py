@@ -8,7 +8,7 @@ from doctor.cmake.cache import is_true
 from doctor.cmake.generated import read_target
 from doctor.facts.case import Case
 from doctor.model import ids
-from doctor.model.report import Edit, Evidence
+from doctor.model.report import Choice, Detail, Edit, Evidence
 from doctor.plan.planning import Plan
 from doctor.plan.python import INCLUDE, LIBRARY, CachedPython, cached_python, python_edits, replacements
 from doctor.projects.profile import PythonUse
@@ -77,8 +77,12 @@ def _cure(case: Case, use: PythonUse, cached: CachedPython, problem: Problem, ma
     judged = [(python, _lacks(case, use, python)) for python in candidates]
     python, lacking = min(judged, key=lambda pair: len(pair[1]), default=(None, ["install Python 3"]))
     if (lacking or not python) and may_drop:
-        note = f"{use.switch} is only on by default, so the command turns it off; to have it, {'; '.join(lacking)}"
-        return problem._replace(notes=(note,), edits=(Edit(use.switch, "OFF"),))
+        note = Choice(
+            "The fix leaves out the Python module, which is only on by default; --verbose says what it needs."
+        )
+        return problem._replace(
+            notes=(note, Detail(f"to have the Python module, {'; '.join(lacking)}")), edits=(Edit(use.switch, "OFF"),)
+        )
     if lacking or not python:
         notes = (f"-D{use.switch}=OFF builds without it",)
         return problem._replace(notes=notes, help="; ".join((*lacking, "then ask again")), blocked=is_error)

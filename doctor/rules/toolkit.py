@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from doctor.facts.case import Case
 from doctor.facts.searches import closed_switches
 from doctor.model import ids
-from doctor.model.report import Edit
+from doctor.model.report import Detail, Edit, Uses
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit import ToolkitChoice, unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
@@ -15,16 +15,16 @@ from doctor.rules.problem import THEN, Problem
 
 def _describe(case: Case, choice: ToolkitChoice) -> Problem:
     fault, current = choice.fault, choice.current
+    notes = (Uses(advice.named(choice.chosen)),) if choice.chosen and case.build.local else ()
     if fault is None:
         title = "no usable CUDA toolkit is installed"
         if choice.chosen:
-            toolkit = "CUDA" if choice.chosen == unknown_toolkit(case) else advice.named(choice.chosen)
-            title = f"{case.profile.name} has yet to be pointed at all of {toolkit}"
-        return Problem(ids.TOOLKIT_NOT_FOUND, title, (), "cuda", folded=True)
+            toolkit = f"CUDA {choice.chosen.version or ''}".strip()
+            title = f"{case.profile.name} needs to be told where {toolkit} is"
+        return Problem(ids.TOOLKIT_NOT_FOUND, title, (), "cuda", notes=notes, folded=True)
     subject = "the CUDA toolkit" if current is None or fault.id.about_entries else advice.named(current)
     # With the feature's own flag turned off, a toolkit's fault is not what the user sees first.
     hidden = bool(closed_switches(case.cache, case.profile, "cuda")) and choice.status != "missing"
-    notes = (f"the toolkit to use is {advice.named(choice.chosen)}",) if choice.chosen and case.build.local else ()
     return Problem(
         fault.id,
         f"{subject} {fault.text}",
@@ -66,8 +66,8 @@ def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
     choice = plan.toolkit
     if choice is None or (choice.fault is None and choice.status == "found"):
         return
-    problem = _describe(case, choice)
-    problem = problem._replace(notes=problem.notes + advice.passed_over(choice.passed_over))
+    problem, passed_over = _describe(case, choice), advice.passed_over(choice.passed_over)
+    problem = problem._replace(notes=(*problem.notes, *map(Detail if choice.chosen else str, passed_over)))
     if "cuda" in plan.given_up:
         own = case.profile.features["cuda"].switches[0]
         yield problem._replace(

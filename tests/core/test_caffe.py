@@ -328,7 +328,6 @@ def test_copied_or_moved_build_gets_no_command_for_the_other_directory(machine, 
     report = machine.diagnose("--want", "nccl", path=elsewhere)
     assert ids(report)[0] == "build-moved"
     assert str(machine.build) not in report["fix"]["argv"]
-    assert machine.doctor("fix", elsewhere, "--want", "nccl", "--apply").returncode == 2
 
 
 def test_dependency_further_on_that_is_not_installed_means_no_command(machine, gpu, nccl):

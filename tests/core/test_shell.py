@@ -21,13 +21,13 @@ def echoed(*argv):
     return json.loads(subprocess.run(argv, capture_output=True, check=True).stdout)
 
 
-@pytest.mark.parametrize("shell", ["sh", "bash", "zsh"])
+@pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "fish"])
 @seeded
 @given(words, hostile)
 def test_posix_shells_read_back_the_same_words(shell, arguments, value):
     if not shutil.which(shell):
         pytest.skip(f"needs {shell}")
-    command = "\n".join(command_lines([*ECHO, *arguments], {"V": value}))
+    command = "\n".join(command_lines([*ECHO, *arguments], {"V": value}, "fish" if shell == "fish" else "sh"))
     assert command.replace("\n", "").isprintable()
     assert echoed(shell, "-c", command) == [value, *arguments]
 
