@@ -55,7 +55,7 @@ def host_in_use(case: Case) -> Host | None:
     if cuda and cuda.settings.get("SIMULATE_ID") in _FAMILIES and cuda.settings.get("SIMULATE_VERSION"):
         family = _FAMILIES[cuda.settings["SIMULATE_ID"]]
         return Host(family, cuda.settings["SIMULATE_VERSION"], cuda.settings.get("HOST_COMPILER") or family)
-    given = cache.found("CMAKE_CUDA_HOST_COMPILER") or case.env.get("CUDAHOSTCXX") or case.env.get("NVCC_CCBIN")
+    given = case.env.get("CUDAHOSTCXX") or cache.found("CMAKE_CUDA_HOST_COMPILER") or case.env.get("NVCC_CCBIN")
     return _identify(case, given or on_path("gcc", case.env))
 
 

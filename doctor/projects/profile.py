@@ -207,6 +207,8 @@ class Profile(NamedTuple):
     """The directory, in the build, of the target that gets the features' macros."""
     options: tuple[str, ...] = ()
     """Further settings that the rules understand, and so can promise to change."""
+    retired: Mapping[str, str] = {}
+    """Entries that stop a configure with CUDA, each with the one that took its place."""
     cmake_minimum: str | None = None
     """What cmake_minimum_required says, for when the source is not at hand."""
     gcc_minimum: str | None = None

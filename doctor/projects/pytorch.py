@@ -232,6 +232,8 @@ def profile(build: Build) -> Profile:
     )
     overwritten = _overwritten(build, "USE_CUDNN", ("USE_STATIC_CUDNN",), "CUDNN_INCLUDE_PATH" in build.cache)
     cudnn_switch = Switch("USE_CUDNN", True, overwritten_with_parent=True, overwritten=overwritten)
+    # Meaning to append the old entry to the list, it puts in the list's own name.
+    trips_on_old_name = f"set({_ARCHITECTURES} {_ARCHITECTURES} " in build.source_text("cmake/public/utils.cmake")
     imports = _imports_environment(build, version)
     return Profile(
         "pytorch",
@@ -250,6 +252,7 @@ def profile(build: Build) -> Profile:
         target="caffe2/CMakeFiles/torch_cuda.dir",
         options=("USE_SYSTEM_NCCL", "USE_C10D_NCCL", "USE_STATIC_NCCL", "USE_STATIC_CUDNN", "USE_CUFILE"),
         python=_python(build, version),
+        retired={"CUDA_ARCH_NAME": _ARCHITECTURES} if trips_on_old_name else {},
         gcc_minimum=_floor(build, "GCC", version).at_least,
         cmake_minimum="3.27" if _release(version) >= (2, 14) else None,
         imports_exported=_FORWARDED if imports else None,

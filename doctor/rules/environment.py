@@ -16,6 +16,9 @@ from doctor.rules import advice
 from doctor.rules.problem import Problem
 from probes.model import Toolkit
 
+_CMAKE_PREFERS = {"CMAKE_CUDA_HOST_COMPILER": "CUDAHOSTCXX"}
+"""In any project, CMake takes the variable over the entry."""
+
 
 def exports_for(case: Case, edits: Iterable[Edit]) -> dict[str, str | None]:
     """For the exported variables that contradict these edits, and that the project takes."""
@@ -23,6 +26,8 @@ def exports_for(case: Case, edits: Iterable[Edit]) -> dict[str, str | None]:
     exports: dict[str, str | None] = {}
     for name, value, _ in (edit for edit in edits if not edit.in_environment):
         wanted = None if value is None else as_variable(name, value)
+        if case.env.get(_CMAKE_PREFERS.get(name, ""), wanted) != wanted:
+            exports[_CMAKE_PREFERS[name]] = wanted
         if name in case.env:
             is_read = beats_cache(profile, name) or is_passed(build, profile, name)
             differs = wanted is None or not same_value(case.env[name], wanted)
@@ -72,7 +77,8 @@ def _with_exports(case: Case, problem: Problem, exports: Mapping[str, str | None
         for name in exports
         if name in case.env and f"environment has {name}=" not in said
     )
-    return problem._replace(because=problem.because + because, exports={**exports, **problem.exports})
+    edits = tuple(edit for edit in problem.edits if not (edit.in_environment and exports.get(edit.name) == edit.value))
+    return problem._replace(because=problem.because + because, edits=edits, exports={**exports, **problem.exports})
 
 
 def in_step_with_shell(case: Case, plan: Plan, problems: list[Problem]) -> list[Problem]:

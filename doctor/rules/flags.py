@@ -41,6 +41,14 @@ def unmet_setting(case: Case, plan: Plan) -> Iterator[Problem]:
             )
 
 
+def retired_setting(case: Case, plan: Plan) -> Iterator[Problem]:
+    for name, successor in case.profile.retired.items():
+        if name in case.cache and plan.cuda:
+            title = f"{case.profile.name}'s setting is {successor}, and {name} stops its configure"
+            because, edits = (case.cache.cite(name),), (Edit(name),)
+            yield Problem(ids.FLAG_MISSPELT, title, because, "cuda", edits=edits, stops_configure=True)
+
+
 def overruled_setting(case: Case, plan: Plan) -> Iterator[Problem]:
     for ask in case.wishes.overruled:
         if ask.name not in plan.overrides:

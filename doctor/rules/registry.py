@@ -47,6 +47,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     environment.exported_against_wish,
     rivals.undecided_rivals,
     flags.unmet_setting,
+    flags.retired_setting,
     flags.unknown_flag,
     toolkit.toolkit,
     minimums.optional_parts,

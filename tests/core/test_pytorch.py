@@ -159,3 +159,12 @@ def test_no_gcc_is_new_enough(machine, healthy):
     machine.configure(*healthy, ok=False)
     report = machine.diagnose()
     assert ("compiler-too-old" in ids(report), report["fix"]) == (True, None)
+
+
+def test_the_old_name_for_architectures_is_cleared(machine, healthy):
+    write(
+        machine.source / "cmake/public/utils.cmake", "set(TORCH_CUDA_ARCH_LIST TORCH_CUDA_ARCH_LIST ${CUDA_ARCH_NAME})"
+    )
+    machine.configure(*healthy, "-DCUDA_ARCH_NAME=Ampere")
+    assert ids(machine.cure()[0]) == ["flag-misspelt"]
+    assert machine.cached("CUDA_ARCH_NAME") is None
