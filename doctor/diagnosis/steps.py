@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from doctor.cmake.driven import pip_removed_inputs
 from doctor.facts.case import Case
 from doctor.facts.dependencies import conda_compiler
+from doctor.model import ids
 from doctor.model.report import Step
 from doctor.model.words import listed
 from doctor.rules.problem import Need, Problem
@@ -36,7 +37,8 @@ def next_call(case: Case, problems: Sequence[Problem]) -> tuple[str, ...]:
     request, blocking = case.request, [problem for problem in problems if problem.blocked]
     if not case.build.has_source or pip_removed_inputs(case.build) or any(one.id.final for one in blocking):
         return ()
-    options = {"--want": request.want, "--gpu": request.gpu, "--search": request.search, "--driver": [request.driver]}
+    want = (*request.want, *(one.flag for one in blocking if one.id == ids.OPTION_DROPPED))
+    options = {"--want": want, "--gpu": request.gpu, "--search": request.search, "--driver": [request.driver]}
     words = (word for option, values in options.items() for value in values if value for word in (option, value))
     place = [] if request.path == "." else [case.build.build_dir if request.path == "-" else request.path]
     return next((one.call for one in blocking if one.call), ("cmake-doctor", "fix", *place, *words))

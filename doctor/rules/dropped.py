@@ -71,7 +71,7 @@ def _problem(case: Case, entry: Entry, library: str, because: tuple[Evidence, ..
         ids.OPTION_DROPPED,
         f"{name} was turned on, and {case.profile.name} builds without it",
         (*because, *([case.cache.cite_failed(failed[:2])] if failed else [])),
-        help=f"`cmake-doctor fix --want {name}` looks for a command that brings it in; to do without it, {without}",
+        help=f"to have it, run `cmake-doctor fix --want {name}`; to do without it, {without}",
         blocked=True,
         flag=name,
         asks_cmake=True,
