@@ -56,6 +56,8 @@ class GpuLibrary(NamedTuple):
     """Siblings that hold the name of the cuBLAS that they open."""
     cuda_majors: Ranges = ()
     oldest_card: Ranges = ()
+    removals: tuple[tuple[str, int, str], ...] = ()
+    """A release, its version code, and one function that stands for the interface which it removed."""
 
     # Packages with the header. {major} and {minor} are those of CUDA.
     conda: str | None = None
@@ -113,6 +115,7 @@ _ROWS = (
             *(("8.8", (11, 12)), ("9.0", (11, 12)), ("9.11", (12, 13)), ("10.0", ())),
         ),
         oldest_card=(("9.11", (75,)),),
+        removals=(("8", 8000, "cudnnGetConvolutionForwardAlgorithm"), ("9", 90000, "cudnnSetRNNDescriptor_v6")),
         conda="cudnn",
         pip="nvidia-cudnn-cu{major}",
         apt="libcudnn9-dev-cuda-{major}",

@@ -12,6 +12,7 @@ _MAX_TABLE = 8 << 20
 _MAX_SEARCH = 32 << 20
 _CHUNK = 64 << 10
 _STRING_REACH = 128
+_WEAK = 2
 _NEEDED, _STRTAB, _SONAME, _RPATH, _RUNPATH = 1, 5, 14, 15, 29
 
 
@@ -79,6 +80,25 @@ class ElfFile:
         section, address, size = struct.unpack_from("<6xHQQ", symbols, at)
         offset = self._offset_of(address) if section else None
         return self._read(offset, min(size, limit)) if offset else b""
+
+    def versions_needed(self) -> dict[str, list[str]]:
+        """The symbol versions that it cannot do without, by the soname that must define them."""
+        table, strings_at = self._read(*self._section(b".gnu.version_r")), self._section(b".dynstr")[0]
+        needed: dict[str, list[str]] = {}
+        at, step = 0, 1
+        while step and at + 16 <= len(table) and len(needed) < 64:
+            count, file, first, step = struct.unpack_from("<2xHIII", table, at)
+            rows = table[at + first : at + first + 16 * min(count, 256)]
+            versions = struct.iter_unpack("<4xH2xI4x", rows[: len(rows) - len(rows) % 16])
+            offsets = [file, *(name for flags, name in versions if not flags & _WEAK)]
+            soname, *texts = (os.fsdecode(self._read(strings_at + one, 64).partition(b"\0")[0]) for one in offsets)
+            needed[soname] = texts
+            at += step
+        return needed
+
+    def lacks(self, versions: list[str]) -> list[str]:
+        table = self._read(*self._section(b".dynstr"))
+        return [version for version in versions if table and os.fsencode(version) + b"\0" not in table]
 
     def _read(self, offset: int, size: int) -> bytes:
         return b"" if self._descriptor is None else read_at(self._descriptor, offset, min(size, _MAX_TABLE))

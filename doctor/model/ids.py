@@ -142,6 +142,12 @@ LIBRARY_INCOMPLETE = _LIBRARIES.declare(
     "Another install.",
 )
 LIBRARY_TOO_OLD = _LIBRARIES.declare("library-too-old", "The project needs a newer release.", "Another install.")
+LIBRARY_LACKS_FUNCTION = _LIBRARIES.declare(
+    "library-lacks-function", "The sources call a function that this release does not declare.", "Another install."
+)
+RUNTIME_TOO_OLD = _LIBRARIES.declare(
+    "runtime-too-old", "The library needs a newer C or C++ runtime than the compiler links.", "Another install."
+)
 LIBRARY_TOO_NEW = _LIBRARIES.declare(
     "library-too-new", "The project does not take this release. Stock Caffe takes cuDNN up to 7.", "Another install."
 )

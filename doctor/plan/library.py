@@ -11,6 +11,7 @@ from doctor.facts.searches import Status, library_status
 from doctor.fix.command import placeholder
 from doctor.plan.exported import asked_library
 from doctor.plan.fault import Fault
+from doctor.plan.library_calls import accepted_versions
 from doctor.plan.library_faults import fault_in_build, has_link_name, unfit
 from doctor.projects.profile import LibrarySearch
 from probes.catalog import CATALOG
@@ -80,42 +81,49 @@ def _found_unaided(case: Case, search: LibrarySearch, chosen: Library, rivals: l
     )
 
 
-def _named_by_build(case: Case, library: Library) -> bool:
-    places = (library.prefix, library.include_dir, library.library, os.path.dirname(library.library or ""))
-    return any(path.rstrip("/") in places for path in (*named_paths(case.cache), *case.wishes.paths))
-
-
-def _none_can_match(feature: str, search: LibrarySearch, toolkit: Toolkit | None) -> bool:
+def _none_can_match(case: Case, feature: str, search: LibrarySearch, toolkit: Toolkit | None) -> bool:
     """No release that the project accepts was ever built for this CUDA."""
-    below, major = version_key(search.versions.below), version_key(toolkit and toolkit.version)
-    return bool(below and major) and major[0] > max(
-        CATALOG[feature].cuda_majors_of(str(below[0] - 1)), default=major[0]
-    )
+    below = version_key(accepted_versions(case.build, feature, search).below)
+    major = version_key(toolkit and toolkit.version)
+    majors = CATALOG[feature].cuda_majors_of(str(below[0] - 1)) if below else ()
+    return bool(majors and major) and major[0] > max(majors)
+
+
+def ranked_installs(
+    case: Case, feature: str, search: LibrarySearch, toolkit: Toolkit | None
+) -> tuple[list[Library], list[tuple[Library, Fault]]]:
+    """Those that will do, the best first; and all that have a fault, with it."""
+    from doctor.plan.library_baggage import is_crowded
+
+    judged = [(one, unfit(case, search, one, toolkit)) for one in case.machine.installs_of(feature)]
+    makeshift = _none_can_match(case, feature, search, toolkit)
+    named = {path.rstrip("/") for path in (*named_paths(case.cache), *case.wishes.paths)}
+
+    def is_named_by_build(one: Library) -> bool:
+        return not named.isdisjoint((one.prefix, one.include_dir, one.library, os.path.dirname(one.library or "")))
+
+    def merits(pair: tuple[Library, Fault | None]) -> tuple[object, ...]:
+        one, fault = pair
+        is_lean = not is_crowded(case, one) or bool(toolkit and same_place(one.prefix, toolkit.prefix))
+        return not fault, is_named_by_build(one), one.named, is_lean, one.packaging != "wheel", version_key(one.version)
+
+    usable = [
+        (one, fault)
+        for one, fault in judged
+        if not fault or (fault.tolerable and (makeshift or is_named_by_build(one)))
+    ]
+    return [one for one, _ in sorted(usable, key=merits, reverse=True)], [
+        (one, fault) for one, fault in judged if fault
+    ]
 
 
 def best_installed(
     case: Case, feature: str, search: LibrarySearch, toolkit: Toolkit | None
 ) -> tuple[Library | None, list[tuple[Library, Fault]]]:
     """The install to use, and why the others that do not fit were passed over."""
-    judged = [(one, unfit(case, search, one, toolkit)) for one in case.machine.installs_of(feature)]
-    makeshift = _none_can_match(feature, search, toolkit)
-    usable = [
-        (one, fault)
-        for one, fault in judged
-        if not fault or (fault.tolerable and (makeshift or _named_by_build(case, one)))
-    ]
-    best = max(
-        usable,
-        key=lambda pair: (
-            pair[1] is None,
-            _named_by_build(case, pair[0]),
-            pair[0].named,
-            pair[0].packaging != "wheel",
-            version_key(pair[0].version),
-        ),
-        default=(None, None),
-    )[0]
-    return best, [(one, fault) for one, fault in judged if fault and one is not best]
+    usable, faulty = ranked_installs(case, feature, search, toolkit)
+    best = next(iter(usable), None)
+    return best, [pair for pair in faulty if pair[0] is not best]
 
 
 def _on_another_machine(case: Case, feature: str, choice: LibraryChoice) -> LibraryChoice:

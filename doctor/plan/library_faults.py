@@ -9,6 +9,7 @@ from doctor.facts.searches import result_entries
 from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
+from doctor.plan.library_calls import accepted_versions, missing_functions
 from doctor.projects.profile import LibrarySearch
 from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
@@ -50,7 +51,43 @@ def _cuda_fault(case: Case, library: Library, toolkit: Toolkit | None) -> Fault 
     return Fault(ids.CUDA_MISMATCH, text, because, tolerable=not because)
 
 
-def unfit(case: Case, search: LibrarySearch, library: Library, toolkit: Toolkit | None) -> Fault | None:
+def card_to_serve(case: Case) -> int | None:
+    """Among the cards that were only detected, an old one may be there for the display."""
+    return min(case.named_gpus) if case.named_gpus else max(case.gpus, default=None)
+
+
+def _card_fault(case: Case, library: Library) -> Fault | None:
+    oldest = CATALOG[library.component].oldest_card_of(library.version)
+    if oldest and (card := card_to_serve(case)) and card < oldest:
+        return Fault(ids.GPU_UNSUPPORTED, f"does not run on sm_{card}: it needs sm_{oldest} or later")
+    return None
+
+
+def _release_fault(case: Case, search: LibrarySearch, library: Library) -> Fault | None:
+    if fault := version_fault("library", library.version, search.versions, case.profile.name):
+        return fault
+    accepted = accepted_versions(case.build, library.component, search)
+    fault = version_fault("library", library.version, accepted, case.profile.name)
+    return fault._replace(stops_configure=False) if fault else _card_fault(case, library)
+
+
+def _files_fault(
+    case: Case, search: LibrarySearch, library: Library, toolkit: Toolkit | None, in_use: bool
+) -> Fault | None:
+    if not case.build.local:
+        return None
+    from doctor.plan.library_baggage import newer_runtime, shadowing
+
+    return (
+        missing_functions(case.build, search, library)
+        or shadowing(case, library, toolkit, in_use)
+        or newer_runtime(case, search, library, in_use)
+    )
+
+
+def unfit(
+    case: Case, search: LibrarySearch, library: Library, toolkit: Toolkit | None, in_use: bool = False
+) -> Fault | None:
     """Why this install cannot serve this build, however the entries are set."""
     if case.build.local and not library.include_dir:
         return Fault(ids.LIBRARY_INCOMPLETE, "has no header: it is the run-time package alone")
@@ -67,11 +104,10 @@ def unfit(case: Case, search: LibrarySearch, library: Library, toolkit: Toolkit 
         return Fault(
             ids.LIBRARY_INCOMPLETE, f"has no lib{CATALOG[library.component].stem}.so, the only name that is searched"
         )
-    return (
-        cpu_fault(case, library.cpu)
-        or version_fault("library", library.version, search.versions, case.profile.name)
-        or _cuda_fault(case, library, toolkit)
-    )
+    fault = cpu_fault(case, library.cpu) or _release_fault(case, search, library) or _cuda_fault(case, library, toolkit)
+    if fault and not fault.tolerable:
+        return fault
+    return _files_fault(case, search, library, toolkit, in_use) or fault
 
 
 def fault_in_build(case: Case, search: LibrarySearch, library: Library, toolkit: Toolkit | None) -> Fault | None:
@@ -90,4 +126,4 @@ def fault_in_build(case: Case, search: LibrarySearch, library: Library, toolkit:
             return None  # A bare name is for the linker to find.
         because = cache.cite(search.library, f"{search.library} is {value}, which is not a library file")
         return Fault(ids.PATH_MISSING, "is not where the build looks for it", (because,))
-    return unfit(case, search, library, toolkit)
+    return unfit(case, search, library, toolkit, in_use=True)

@@ -30,6 +30,7 @@ SETTINGS_FILES = (
     ),
 )
 
+CUDNN_CALLERS = ("include/caffe/util/cudnn.hpp", "src/caffe/layers/cudnn_conv_layer.cpp")
 PYTHON = PythonUse(
     "BUILD_python",
     "cmake/Dependencies.cmake",
@@ -54,19 +55,10 @@ def matches(build: Build, name: str) -> bool:
     return name == "Caffe" or (not name and any(flag in build.cache for flag in ("CPU_ONLY", "BUILD_python")))
 
 
-def cudnn_for_layers(build: Build) -> Versions:
-    """What the convolution layer compiles against."""
-    layer = build.source_text("src/caffe/layers/cudnn_conv_layer.cpp")
-    guarded = re.search(r"CUDNN_VERSION_MIN\(8|CUDNN_MAJOR|CUDNN_VERSION *[<>]", layer)
-    if "cudnnGetConvolutionForwardAlgorithm(" in layer and not guarded:
-        return Versions("3", "8", "its layers call functions that cuDNN 8 removed")
-    return Versions("3")
-
-
 def _cudnn_versions(build: Build) -> Versions:
     """Forks that were ported to cuDNN 8 read the header to which it moved its version."""
     if "cudnn_version.h" in build.source_text("cmake/Cuda.cmake"):
-        return cudnn_for_layers(build)
+        return Versions("3")
     why = "it looks for the version in cudnn.h, not cudnn_version.h, and its layers call functions that 8 removed"
     return Versions("3", "8", why)
 
@@ -109,7 +101,13 @@ def _has_nccl_option(build: Build) -> bool:
 
 def _nccl(build: Build) -> FeatureSpec:
     library = "NCCL_LIBRARY" if build.cache.declares("NCCL_LIBRARY") and "NCCL_LIBRARIES" not in build.cache else None
-    search = LibrarySearch("NCCL_INCLUDE_DIR", library or "NCCL_LIBRARIES", "fatal", runs_without=("cuda",))
+    search = LibrarySearch(
+        "NCCL_INCLUDE_DIR",
+        library or "NCCL_LIBRARIES",
+        "fatal",
+        callers=("src/caffe/parallel.cpp",),
+        runs_without=("cuda",),
+    )
     spec = FeatureSpec((Switch("USE_NCCL", False),), ("cuda",), "USE_NCCL", "nccl", search, ("linux",))
     if _has_nccl_option(build):
         return spec
@@ -127,6 +125,7 @@ def profile(build: Build) -> Profile:
         "silent",
         other_hints=("CUDNN_ROOT",),
         versions=_cudnn_versions(build),
+        callers=CUDNN_CALLERS,
         remark="Caffe does not append include/ or lib/ to CUDNN_ROOT, so a prefix there finds nothing",
     )
     families = {"Fermi": (20, 21), "Kepler": (30, 35), "Maxwell": (50,), "Pascal": (60, 61)}

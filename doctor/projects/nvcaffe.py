@@ -2,7 +2,7 @@
 
 from doctor.cmake.build import Build
 from doctor.projects import caffe
-from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, Switch, ToolkitSearch
+from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, Switch, ToolkitSearch, Versions
 
 LOG_SIGNS = (r"libcaffe-nv\.", r"\bnvcaffe[/\\]", r"-- TEST_FP16 :", r"Found JPEGTurbo \(include")
 
@@ -31,7 +31,8 @@ def profile(build: Build) -> Profile:
             "silent",
             ("CUDNN_DIR",),
             ("CUDNN_PATH",),
-            versions=caffe.cudnn_for_layers(build),
+            versions=Versions("3"),
+            callers=caffe.CUDNN_CALLERS,
             directory_hint="CUDNN_DIR",
         )
         features["cudnn"] = features["cudnn"]._replace(search=cudnn)

@@ -157,6 +157,7 @@ def profile(build: Build) -> Profile:
         ("CUDNN_ROOT",),
         reads_prefix_path=False,
         versions=Versions("7"),
+        callers=("paddle/phi/backends/dynload/cudnn.h", "paddle/fluid/platform/dynload/cudnn.h"),
         loaded_at_run_time=True,
         remark="a GPU build of Paddle cannot do without cuDNN, and looks only under CUDNN_ROOT and in the toolkit",
     )

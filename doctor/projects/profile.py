@@ -65,6 +65,8 @@ class LibrarySearch(NamedTuple):
     """Further cache entries that it reads."""
     reads_prefix_path: bool = True
     versions: Versions = Versions()
+    callers: tuple[str, ...] = ()
+    """A few source files that are always compiled with it and call it, after the header with their version guards."""
     bundled: Bundled | None = None
     static_switch: str | None = None
     static_copy: str | None = None

@@ -100,6 +100,7 @@ def _cudnn(build: Build, version: str | None) -> LibrarySearch:
         ("CUDNN_ROOT",),
         ("CUDNN_INCLUDE_DIR", "CUDNN_LIBRARY"),
         versions=versions,
+        callers=("aten/src/ATen/cudnn/Descriptors.h",),
         static_switch="USE_STATIC_CUDNN",
         static_copy="CUDNN_STATIC",
         exported=_steering("CUDNN") | {"CUDNN_LIB_DIR": "lib"},
