@@ -62,6 +62,8 @@ class GpuLibrary(NamedTuple):
     # Packages with the header. {major} and {minor} are those of CUDA.
     conda: str | None = None
     pip: str | None = None
+    wheel_major: int | None = None
+    """That of today's wheels, if it is not the first of `sonames`."""
     apt: str | None = None
     """From NVIDIA's repository, if it needs CUDA."""
     jetpack: str | None = None
@@ -118,6 +120,7 @@ _ROWS = (
         removals=(("8", 8000, "cudnnGetConvolutionForwardAlgorithm"), ("9", 90000, "cudnnSetRNNDescriptor_v6")),
         conda="cudnn",
         pip="nvidia-cudnn-cu{major}",
+        wheel_major=9,
         apt="libcudnn9-dev-cuda-{major}",
         jetpack="nvidia-cudnn-dev",
     ),
@@ -158,7 +161,6 @@ _ROWS = (
         version_macros=(_macros("NV_TENSORRT_{}"), _macros("TRT_{}_ENTERPRISE")),
         version_header="NvInferVersion.h",
         oldest_card=(("10.5", (75,)),),
-        apt="'libnvinfer10=*+cuda{major}.?' 'libnvinfer-headers-dev=*+cuda{major}.?' 'libnvinfer-dev=*+cuda{major}.?'",
         jetpack="nvidia-tensorrt-dev",
     ),
     GpuLibrary(

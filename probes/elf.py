@@ -98,7 +98,8 @@ class ElfFile:
 
     def lacks(self, versions: list[str]) -> list[str]:
         table = self._read(*self._section(b".dynstr"))
-        return [version for version in versions if table and os.fsencode(version) + b"\0" not in table]
+        # The linker puts versions last.
+        return [version for version in versions if table and table.rfind(os.fsencode(version) + b"\0") < 0]
 
     def _read(self, offset: int, size: int) -> bytes:
         return b"" if self._descriptor is None else read_at(self._descriptor, offset, min(size, _MAX_TABLE))

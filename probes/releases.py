@@ -110,3 +110,8 @@ def last_cuda_for(architecture: int) -> str | None:
     """The last release that has the architecture; None when it was never dropped, or never existed."""
 
     return next((before.version for before, release in pairwise(_RELEASES) if architecture in release.drops), None)
+
+
+def packaged_versions() -> list[str]:
+    """Oldest first."""
+    return [release.version for release in _RELEASES]

@@ -22,10 +22,12 @@ def _install_line(case: Case, needs: Sequence[Need]) -> str | None:
 
 def preparations(case: Case, problems: Sequence[Problem]) -> Iterator[Step]:
     errors = [problem for problem in problems if problem.severity == "error"]
-    needs = [need for problem in errors for need in problem.needs]
+    needs = [need for problem in errors for need in problem.needs if not need.command]
     required, optional = ([need for need in needs if need.optional == kind] for kind in (False, True))
     if required and (line := _install_line(case, required)):
         yield Step("install", line, f"{case.profile.name} needs {listed(need.label for need in required)}")
+    own = (need for problem in errors for need in problem.needs)
+    yield from (Step("install", one.command, f"{case.profile.name} needs {one.label}") for one in own if one.command)
     if optional and (line := _install_line(case, optional)):
         why = f"to keep {listed(need.label for need in optional)}, run this first and rerun cmake-doctor"
         yield Step("install", line, why, optional=True)

@@ -66,6 +66,8 @@ def _with_overrides(case: Case, plan: Plan, feature: str, problems: Sequence[Pro
     if obstacle := next((step for step in steps if step.blocked), None):
         help_text = f"to turn it on, {obstacle.help}" if obstacle.edits else f"{obstacle.title}; {obstacle.help}"
         edits, lead_in = edits if obstacle.edits else (), obstacle.lead_in
+    elif installs := [need.command for step in steps for need in step.needs if need.command]:
+        help_text, lead_in = f"to turn it on, run `{' && '.join(installs)}`", "; then "
     search = case.profile.features[feature].search
     below = search.versions.below if search and not case.build.local else None
     notes = (

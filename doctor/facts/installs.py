@@ -5,9 +5,11 @@ import re
 
 from doctor.cmake.compilers import detected_compiler
 from doctor.facts.case import Case
+from doctor.facts.memo import once_per_case
 from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, FIND_TOOLKIT_RESULTS, ROOT, root_is_new
 from doctor.projects.profile import LibrarySearch
 from probes.catalog import CATALOG
+from probes.files import identity, real
 from probes.model import Library, Packaging, Toolkit
 from probes.versions import version_key
 
@@ -21,6 +23,15 @@ def short_version(version: str | None) -> str | None:
 def toolkit_at(case: Case, path: str | None) -> Toolkit | None:
     if not path or not case.build.local:
         return None
+    from probes.layouts import prefix_of
+
+    # Most paths are files of one toolkit. A link, or a wrapper for nvcc, may lead to another.
+    is_plain = "nvcc" not in os.path.basename(path) and os.path.exists(path)
+    return _inspected(case, prefix if is_plain and (prefix := prefix_of(path)) == prefix_of(real(path)) else path)
+
+
+@once_per_case
+def _inspected(case: Case, path: str) -> Toolkit | None:
     from probes.toolkit import inspect_toolkit
 
     toolkit = inspect_toolkit(path, THE_BUILD)
@@ -99,6 +110,7 @@ def in_wheel(feature: str, prefix: str) -> bool:
     return any(f"-packages/{directory}" in prefix for directory in ("nvidia/", *CATALOG[feature].wheel_dirs))
 
 
+@once_per_case
 def named_library(case: Case, feature: str, search: LibrarySearch) -> Library | None:
     """The header and library in the cache, as one install even where they are of two."""
     include = next(iter((case.cache.found(search.include) or "").split(";")), "") or None
@@ -120,4 +132,4 @@ def named_library(case: Case, feature: str, search: LibrarySearch) -> Library | 
 
 
 def same_place(one: str | None, other: str | None) -> bool:
-    return bool(one and other and (one == other or os.path.realpath(one) == os.path.realpath(other)))
+    return bool(one and other and (one == other or (identity(one) == identity(other) and real(one) == real(other))))

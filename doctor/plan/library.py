@@ -7,6 +7,7 @@ from typing import NamedTuple
 from doctor.facts.case import Case
 from doctor.facts.installs import THE_BUILD, in_wheel, named_library, same_place
 from doctor.facts.intent.hints import hint_entries, named_paths
+from doctor.facts.memo import once_per_case
 from doctor.facts.searches import Status, library_status
 from doctor.fix.command import placeholder
 from doctor.plan.exported import asked_library
@@ -69,11 +70,10 @@ def within_reach(case: Case, search: LibrarySearch, library: Library, toolkit: T
     )
 
 
-def _found_unaided(case: Case, search: LibrarySearch, chosen: Library, rivals: list[Library]) -> bool:
+def _found_unaided(case: Case, search: LibrarySearch, chosen: Library) -> bool:
     usual = re.escape(chosen.prefix) + (r"/lib(64|/\w+-linux-gnu)?" if chosen.prefix == "/usr" else "/lib")
     return (
-        not rivals
-        and not case.cross_compiling
+        not case.cross_compiling
         and has_link_name(chosen)
         and chosen.prefix in _lasting_prefixes(case, search)
         and chosen.include_dir == f"{chosen.prefix}/include"
@@ -89,6 +89,7 @@ def _none_can_match(case: Case, feature: str, search: LibrarySearch, toolkit: To
     return bool(majors and major) and major[0] > max(majors)
 
 
+@once_per_case
 def ranked_installs(
     case: Case, feature: str, search: LibrarySearch, toolkit: Toolkit | None
 ) -> tuple[list[Library], list[tuple[Library, Fault]]]:
@@ -140,6 +141,7 @@ def _on_another_machine(case: Case, feature: str, choice: LibraryChoice) -> Libr
     return choice._replace(chosen=unknown_library(case, feature))
 
 
+@once_per_case
 def choose_library(case: Case, feature: str, search: LibrarySearch, toolkit: Toolkit | None) -> LibraryChoice:
     status = library_status(case.cache, search)
     current = named_library(case, feature, search)
@@ -153,15 +155,17 @@ def choose_library(case: Case, feature: str, search: LibrarySearch, toolkit: Too
         return _on_another_machine(case, feature, LibraryChoice(search, status, current, fault, None))
     chosen, passed_over = best_installed(case, feature, search, toolkit)
     chosen = asked or chosen
-    compromise = chosen and unfit(case, search, chosen, toolkit)
+    compromise = next((why for one, why in ranked_installs(case, feature, search, toolkit)[1] if one is chosen), None)
     if fault and fault.tolerable and (chosen is None or compromise):
         return kept
-    rivals = [
+    rivals = (
         one
         for one in case.machine.installs_of(feature)
         if one is not chosen and within_reach(case, search, one, toolkit)
-    ]
-    unaided = status == "unsearched" and not current and chosen and _found_unaided(case, search, chosen, rivals)
+    )
+    unaided = (
+        status == "unsearched" and not current and chosen and _found_unaided(case, search, chosen) and not any(rivals)
+    )
     others = tuple(
         pair for pair in passed_over if not (fault and current and same_place(pair[0].library, current.library))
     )

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 
-from doctor.cmake.compilers import detected_compiler
+from doctor.cmake.compilers import DetectedCompiler, detected_compiler
 from doctor.cmake.generated import Target, linked_library, ninja_file
 from doctor.facts.case import Case
 from doctor.facts.dependencies import prefix_to_use, required
 from doctor.facts.installs import same_place
+from doctor.facts.memo import once_per_case
 from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.fault import Fault
@@ -43,6 +44,8 @@ def _packages_used(case: Case) -> Iterator[tuple[str, str]]:
         package, found, _ = entry.name.partition("_INCLUDE")
         if found and entry.type == "PATH" and os.path.isabs(entry.value):
             yield package.partition("_")[0].lower(), entry.value
+    if case.outcome == "generated":
+        return
     for needed in required(case):
         if needed.entry not in case.cache and (prefix := prefix_to_use(case, needed)):
             yield needed.package_name.lower(), f"{prefix}/include"
@@ -92,9 +95,15 @@ def shadowing(case: Case, library: Library, toolkit: Toolkit | None, in_use: boo
     return None
 
 
+@once_per_case
+def _compiler(case: Case) -> DetectedCompiler | None:
+    return detected_compiler(case.build, "CXX")
+
+
+@once_per_case
 def _runtime(case: Case, soname: str, flags: str) -> str | None:
     """The file that the linker takes for it."""
-    compiler = detected_compiler(case.build, "CXX")
+    compiler = _compiler(case)
     if compiler is None:
         from probes.loader import resolve
 

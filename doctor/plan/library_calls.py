@@ -41,10 +41,11 @@ def _unguarded(row: GpuLibrary, sources: tuple[str, ...], names: set[str], macro
     from probes.preprocessor import Macro, compiled
 
     everything = "\n".join(sources)
-    switches = re.findall(rf"\b(?:[A-Z]+_)?(?:USE|WITH)_(?:CUDA|{row.name.upper()})\b", everything)
+    switches = re.findall(rf"def(?:ined)?[ (]+((?:[A-Z]+_)?(?:USE|WITH)_(?:CUDA|{row.name.upper()}))\b", everything)
     macros = {**dict.fromkeys(switches, Macro("1")), **macros}
     supplied = set(re.findall(rf"(?:define|Status_t|Result_t)\s+({row.stem}\w+)", everything))
-    calls = (_called(row, "\n".join(compiled(text, macros))) & names - supplied for text in sources)
+    last = max((index for index, text in enumerate(sources) if any(name in text for name in names)), default=-1)
+    calls = (_called(row, "\n".join(compiled(text, macros))) & names - supplied for text in sources[: last + 1])
     return [(index, name) for index, found in enumerate(calls) for name in sorted(found)]
 
 
@@ -87,9 +88,9 @@ def missing_functions(build: Build, search: LibrarySearch, library: Library) -> 
     if not called or not library.include_dir:
         return None
     headers = _headers(row, library.include_dir)
-    declared = set(re.findall(rf"{row.stem}[A-Z]\w+", "\n".join(headers)))
+    declared = called.intersection(re.findall(rf"{row.stem}[A-Z]\w+", "\n".join(headers)))
     # With a header that is empty or cannot be read, nothing is known.
-    if not all(headers) or called <= declared or not called & declared:
+    if not all(headers) or declared in (called, frozenset()):
         return None
     from probes.preprocessor import Macro
 

@@ -1,14 +1,19 @@
 """What to install, and how."""
 
+from typing import TYPE_CHECKING
+
 from doctor.facts.case import Case
 from doctor.model.features import LABELS
 from doctor.plan.fault import Fault
-from doctor.projects.profile import Versions
+from doctor.projects.profile import LibrarySearch
 from doctor.rules.cross_advice import install_for_target
-from probes import releases
+from doctor.rules.problem import Need
 from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
 from probes.versions import version_key
+
+if TYPE_CHECKING:
+    from doctor.plan.to_install import OwnPrefix, Packages
 
 _MOST_PASSED_OVER = 3
 NO_CUDA_ON_MACOS = "CUDA for macOS ended with 10.2 on macOS 10.13: build on Linux or Windows"
@@ -31,11 +36,16 @@ def where_looked(case: Case) -> str:
     return f"searched {', '.join(case.machine.searched)}{cut}; --search DIR adds a place"
 
 
-def _ways(case: Case, conda: str, pip: str | None, apt: str | None) -> str:
-    ways = [f"`conda install -c conda-forge {conda}`"] + ([f"`pip install {pip}`"] if pip else [])
-    if apt and case.build.system == "linux" and not case.env.get("MODULEPATH"):
-        ways.append(f"with root and NVIDIA's repository `apt install {apt}`")
-    return ", ".join(ways[:-1]) + (" or " if len(ways) > 1 else "") + ways[-1]
+def _ways(case: Case, packages: "Packages", from_nvidia: bool = True) -> str:
+    from probes.packages import made_by_uv
+
+    ways = [f"`conda install -c conda-forge {packages.conda}`"] if packages.conda else []
+    ways += [f"`{'uv ' * made_by_uv(case.env)}pip install {packages.pip}`"] if packages.pip else []
+    if packages.apt and case.build.system == "linux" and not case.env.get("MODULEPATH"):
+        repository = " and NVIDIA's repository" * from_nvidia
+        ways.append(f"with root{repository} `apt install {packages.apt}`")
+    *others, last = ways or ["unpack NVIDIA's archive anywhere in your home directory"]
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def module_first(case: Case, component: str) -> str:
@@ -46,37 +56,71 @@ def module_first(case: Case, component: str) -> str:
     return module_to_try(case, component)
 
 
-def install_library(case: Case, feature: str, cuda: str | None, versions: Versions) -> str:
-    return install_for_target(case, feature) or module_first(case, feature) + _library(case, feature, cuda, versions)
+def install_library(case: Case, feature: str, cuda: str | None, search: LibrarySearch) -> str:
+    return install_for_target(case, feature) or module_first(case, feature) + _library(case, feature, cuda, search)
 
 
 def install_toolkit(case: Case) -> str:
     return install_for_target(case, "cuda") or module_first(case, "cuda") + _toolkit(case)
 
 
-def _library(case: Case, feature: str, cuda: str | None, versions: Versions) -> str:
-    major = next(iter(version_key(cuda)), None)
-    row = CATALOG[feature]
-    for_cuda = f" for CUDA {major}" if major else ""
-    if version_key(versions.below) == (8,):
-        line = f"conda create -p ~/{feature}-7 -c conda-forge --no-deps {feature}=7.6"
-        return f"install {row.label} 7, for example with `{line}`"
-    conda = f"{row.conda}" + (f" cuda-version={cuda}" if cuda else "")
-    pip, apt = (
-        name.format(major=major, minor=0) if name and major and major >= 11 else None for name in (row.pip, row.apt)
-    )
-    return f"install {row.label}{for_cuda}: {_ways(case, conda, pip, apt)}"
+def _library(case: Case, feature: str, cuda: str | None, search: LibrarySearch) -> str:
+    from doctor.plan.to_install import library_packages, release_limit
+
+    row, packages = CATALOG[feature], library_packages(case, feature, search, cuda)
+    below = release_limit(case, row, search)
+    what = f"a {row.label} below {below}" if below else row.label
+    if packages.conda and below and "cuda-version" not in packages.conda:
+        line = f"conda create -p ~/{feature}-below-{below} -c conda-forge --no-deps {packages.conda}"
+        return f"install {what}, for example with `{line}`"
+    for_cuda = f" for CUDA {version_key(cuda)[0]}" if cuda and row.needs_cuda else ""
+    wheel = f" (a wheel's library is lib{row.stem}.so.N: name that file)" if packages.pip and search.library else ""
+    return f"install {what}{for_cuda}: {_ways(case, packages, row.needs_cuda)}{wheel}"
 
 
 def _toolkit(case: Case) -> str:
-    """Names the newest release that the project, the driver and the GPUs all take."""
-    below = version_key(case.profile.toolkit.versions.below)
-    ceilings = [releases.newest_cuda_for_driver(case.driver) if case.driver else None]
-    ceilings += [releases.last_cuda_for(gpu) for gpu in case.gpus] + ["12.9" if below == (13,) else None]
-    ceilings += [case.torch.cuda] if case.torch else []
-    version = min(filter(None, ceilings), key=version_key, default=None)
-    conda = f"cuda-toolkit={version}" if version else "cuda-toolkit"
-    apt = f"cuda-toolkit-{version.replace('.', '-')}" if version else "cuda-toolkit"
-    if version and version_key(version) < (12,):
+    from doctor.plan.to_install import toolkit_packages, toolkit_release
+
+    version = toolkit_release(case)
+    if version is None:
+        return f"no CUDA release suits {case.profile.name}, the GPU, the driver and the compilers at once: change one"
+    if not (packages := toolkit_packages(version)).conda:
         return f"install the whole CUDA toolkit {version} with NVIDIA's runfile (--toolkitpath needs no root)"
-    return f"install a whole CUDA toolkit: {_ways(case, conda, None, apt)}"
+    return f"install a whole CUDA toolkit: {_ways(case, packages)}"
+
+
+def _can_install(case: Case, feature: str) -> bool:
+    """Not for another machine, nor on a cluster, whose modules come first."""
+    return case.build.local and not case.env.get("MODULEPATH") and not install_for_target(case, feature)
+
+
+def _need(case: Case, label: str, own: "OwnPrefix | None", apt: str | None, from_nvidia: bool) -> tuple[Need, ...]:
+    from probes.packages import has_nvidia_repository, managers
+
+    if own:
+        return (Need(label, {}, command=own.command),)
+    if apt and "apt" in managers(case.env) and (not from_nvidia or has_nvidia_repository(case.env)):
+        return (Need(label, {"apt": apt}),)
+    return ()
+
+
+def library_needs(
+    case: Case, feature: str, cuda: str | None, search: LibrarySearch
+) -> tuple[tuple[Need, ...], Library | None]:
+    """The install step, if this machine can run one; and the install that it makes, if that is known."""
+    from doctor.plan.to_install import library_packages, library_prefix
+
+    row = CATALOG[feature]
+    if not _can_install(case, feature) or (row.needs_cuda and not cuda):
+        return (), None
+    own, apt = library_prefix(case, feature, search, cuda), library_packages(case, feature, search, cuda).apt
+    return _need(case, row.label, own, apt, row.needs_cuda), own.library if own else None
+
+
+def toolkit_needs(case: Case) -> tuple[Need, ...]:
+    from doctor.plan.to_install import toolkit_packages, toolkit_prefix, toolkit_release
+
+    version = toolkit_release(case) if _can_install(case, "cuda") else None
+    if version is None:
+        return ()
+    return _need(case, f"CUDA {version}", toolkit_prefix(case, version), toolkit_packages(version).apt, True)

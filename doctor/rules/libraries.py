@@ -147,7 +147,12 @@ def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: 
     search, switches = choice.search, case.profile.features[feature].switches
     off = Edit(switches[0].name, switches[0].text(enabled=False)) if switches and case.profile.known else None
     notes = (*problem.notes, *_chosen_notes(case, choice))
-    install = advice.install_library(case, feature, plan.cuda and plan.cuda.version, search.versions)
+    cuda = plan.cuda and plan.cuda.version
+    install = (
+        ""
+        if choice.chosen and case.build.local and feature not in plan.given_up
+        else advice.install_library(case, feature, cuda, search)
+    )
     if feature in plan.given_up and off:
         note = Choice(f"The fix leaves out {LABELS[feature]}, which is only on by default. To have it, {install}.")
         return problem._replace(notes=(*notes, note), edits=(off,))
@@ -158,8 +163,11 @@ def _cure(case: Case, plan: Plan, feature: str, choice: LibraryChoice, problem: 
             advice.where_looked(case),
             *([f"{off and off.argument} builds without it"] if off and problem.stops_configure else []),
         )
-        edits = (*problem.edits, *library_edits(case, search, unknown_library(case, feature)))
-        return problem._replace(notes=notes, help=install, lead_in=THEN, edits=edits, blocked=True)
+        needs, future = advice.library_needs(case, feature, cuda, search)
+        edits = (*problem.edits, *library_edits(case, search, future or unknown_library(case, feature)))
+        if future and case.profile.known:
+            return problem._replace(notes=notes, edits=edits, needs=needs)
+        return problem._replace(notes=notes, help=install, lead_in=THEN, edits=edits, blocked=True, needs=needs)
     if not case.build.local and "<" in choice.chosen.prefix:
         notes += (f"{choice.chosen.prefix} holds its include/ and lib/; if there is none, {install}",)
     edits = (*problem.edits, *([] if choice.found_unaided else library_edits(case, search, choice.chosen)))
@@ -213,6 +221,7 @@ def installs_without_profile(case: Case, plan: Plan) -> Iterator[Problem]:
             folded=True,
         )
         if best is None:
-            install = advice.install_library(case, feature, toolkit and toolkit.version, ANY_SEARCH.versions)
-            problem = problem._replace(notes=(*problem.notes, advice.where_looked(case), install))
+            cuda = toolkit and toolkit.version
+            notes = (*problem.notes, advice.where_looked(case), advice.install_library(case, feature, cuda, ANY_SEARCH))
+            problem = problem._replace(notes=notes, needs=advice.library_needs(case, feature, cuda, ANY_SEARCH)[0])
         yield problem

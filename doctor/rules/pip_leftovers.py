@@ -61,7 +61,7 @@ def _turn_on(case: Case, plan: Plan, feature: str, problem: Problem) -> Problem:
             best_installed(case, feature, search, toolkit)[0] if case.build.local else unknown_library(case, feature)
         )
         if library is None:
-            install = advice.install_library(case, feature, toolkit and toolkit.version, search.versions)
+            install = advice.install_library(case, feature, toolkit and toolkit.version, search)
             return problem._replace(help=f"{install}; then ask again")
         edits += [Edit(search.include, library.include_dir), Edit(search.library or f"{name}_LIBRARY", library.library)]
         edits.append(Edit(f"{name}_ROOT", library.prefix))

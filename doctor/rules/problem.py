@@ -20,6 +20,8 @@ class Need(NamedTuple):
     package: "Package"
     optional: bool = False
     """Without it, the fix drops a default."""
+    command: str | None = None
+    """In place of `package`, for what goes into a directory of its own."""
 
 
 class Problem(NamedTuple):

@@ -47,7 +47,8 @@ def _no_toolkit(case: Case, problem: Problem) -> Problem:
         remedy = f"update the driver, or {remedy}"
     edits = tuple(toolkit_edits(case, unknown_toolkit(case)))
     notes = (*problem.notes, advice.where_looked(case))
-    return problem._replace(notes=notes, help=remedy, lead_in=THEN, edits=edits, blocked=True)
+    needs = advice.toolkit_needs(case)
+    return problem._replace(notes=notes, help=remedy, lead_in=THEN, edits=edits, blocked=True, needs=needs)
 
 
 def _on_another_machine(case: Case, problem: Problem, root: str) -> Problem:
