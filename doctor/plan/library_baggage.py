@@ -97,7 +97,7 @@ def shadowing(case: Case, library: Library, toolkit: Toolkit | None, in_use: boo
 
 @once_per_case
 def _compiler(case: Case) -> DetectedCompiler | None:
-    return detected_compiler(case.build, "CXX")
+    return detected_compiler(case.build, "CXX") or detected_compiler(case.build, "C")
 
 
 @once_per_case
