@@ -64,7 +64,8 @@ def _restart_problem(restart: Restart) -> Problem:
     return problem._replace(notes=(note,), edits=variables, stops_configure=restart.is_certain)
 
 
-def examine(case: Case) -> Report:
+def examined(case: Case) -> tuple[Case, Report]:
+    """With the case that the command starts from."""
     case = starting_point(case)
     restart = case.restart
     # A profile tells what a first configure will do. Without one, the last configure is the best guess.
@@ -73,7 +74,7 @@ def examine(case: Case) -> Report:
     plan = _plan(judged, states)
     problems = check(judged, plan, [_restart_problem(restart)] if restart else [])
     if not restart and (cause := next((one for one in problems if one.fresh and one.severity == "error"), None)):
-        return examine(
+        return examined(
             starting_point(case, Restart(cause.id, cause.title, cause.because, case, cause.edits, cause.exports))
         )
     shown = restart.before if restart else case
@@ -81,7 +82,7 @@ def examine(case: Case) -> Report:
     waits = any(problem.waits_for_install for problem in problems if problem.severity == "error")
     problems += unwanted_features(judged, plan, problems)
     build, profile = case.build, case.profile
-    return Report(
+    return case, Report(
         case.project,
         build.local,
         feature_table(shown, states if shown is judged else effective_states(shown)),
@@ -94,6 +95,10 @@ def examine(case: Case) -> Report:
         fix if waits else None,
         () if fix else next_call(case, problems),
     )
+
+
+def examine(case: Case) -> Report:
+    return examined(case)[1]
 
 
 def diagnose(request: Request) -> Report:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doctor.cmake.cache import is_true
 from doctor.cmake.outcome import is_up_to_date
-from doctor.diagnosis.examine import NEVER_REACHED, examine
+from doctor.diagnosis.examine import NEVER_REACHED, examine, examined
 from doctor.facts.case import Case
 from doctor.facts.intent.model import clear_typos
 from doctor.fix.command import make_fix
@@ -143,7 +143,7 @@ def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) ->
 
 
 def repair(case: Case, clock: Clock, must_verify: bool = False) -> Repair:
-    report = examine(case)
+    case, report = examined(case)
     goals, obstacle = _goals(case, report), why_no_replay(case.build)
     needs_replay = bool(goals) or (report.has_errors and report.fix is None)
     if any(finding.id == ids.BUILD_UNWRITABLE for finding in report.findings) and (needs_replay or report.has_errors):

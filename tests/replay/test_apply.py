@@ -104,7 +104,7 @@ def test_nothing_is_run_without_a_command_that_verifies(bench):
 def test_a_cache_from_another_machine_is_refused(bench):
     bench.project('option(WANTED "" OFF)')
     cache = bench.build / "CMakeCache.txt"
-    cache.write_text(cache.read_text().replace(str(bench.build), "/elsewhere"))
+    cache.write_text(cache.read_text().replace(str(bench.home), "/elsewhere"))
     before = bench.snapshot()
     done = bench.doctor("fix", bench.build, "--want", "WANTED", "--apply")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)

@@ -112,8 +112,7 @@ def test_a_header_that_another_step_may_make_is_neither_passed_nor_failed(bench)
 def test_a_required_patch_is_made_in_the_sandbox_only(sandboxed, monkeypatch):
     c_project(sandboxed, "if(USE_X)\ntarget_sources(w PRIVATE x.c)\nendif()", {"x.c": "broken\n"})
     step = Step("patch", f"printf 'int x;' > '{sandboxed.source}/x.c'", "it is broken")
-    examine = repair.examine
-    monkeypatch.setattr(repair, "examine", lambda case: examine(case)._replace(preparations=(step,)))
+    monkeypatch.setattr(repair, "examined", lambda case: (case, repair.examine(case)._replace(preparations=(step,))))
     before = sandboxed.snapshot()
     case = open_case(Request(str(sandboxed.build), ("USE_X",), env=sandboxed.env))
     report = repair.repair(case, Clock(600), must_verify=True).report

@@ -11,7 +11,8 @@ from doctor.cmake.driven import driven_by_pip
 from doctor.facts.installs import named_toolkit
 from doctor.facts.intent.environment import driven_by_setup_py
 from doctor.model.features import LABELS
-from doctor.model.report import Check, Edit
+from doctor.model.report import Edit
+from doctor.replay.proving.proof import Proof
 from doctor.replay.slicing.cause import Cause, Lead, Leads, Search, plans
 from doctor.replay.slicing.names import library_in
 from doctor.replay.solving.installs import Installs
@@ -40,11 +41,13 @@ class Mover(Installs):
             names |= {entry.name for entry in self.run.after if _PYTHON_PACKAGE.search(entry.name)}
         return names
 
-    def other_installs(self, failed: Check) -> list[tuple[Move, ...]]:
-        """After a compile or link has failed: the next copy of each library, and the next toolkit."""
-        libraries = [list(self.gpu_library(name, ())) for name in sorted(self.features & CATALOG.keys())]
-        said = failed.what + failed.detail
-        blames_toolkit = self.run.after.found(*_NVCC) and re.search(r"\.cu\b|(?i:cuda|nvcc|libcu)", said)
+    def other_installs(self, proof: Proof) -> list[tuple[Move, ...]]:
+        """After a proof has failed: the next copy of each library that may be to blame, and the next toolkit."""
+        said = " ".join(text for one in proof.errors for text in (one.title, *(e.text for e in one.because))).lower()
+        # A compiler's error seldom names the install that caused it; the diagnosis does.
+        blamed = sorted(name for name in self.features & CATALOG.keys() if proof.failed or name in said)
+        libraries = [list(self.gpu_library(name, ())) for name in blamed]
+        blames_toolkit = proof.failed and self.run.after.found(*_NVCC) and re.search(r"\.cu\b|cuda|nvcc|libcu", said)
         current = named_toolkit(self._trial)
         toolkits = list(self.toolkits((), other_than=current)) if blames_toolkit else []
         kinds = (

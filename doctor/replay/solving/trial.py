@@ -177,8 +177,8 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
     # An unmet goal is usually what the error is about, so errors go first and alone.
     following = _continuations(case, attempt, advised or [mover.remedies(cause, True) for cause in errors])
     following = following or _continuations(case, attempt, [mover.remedies(cause, False) for cause in unmet])
-    if proof and proof.failed:
-        following += _continuations(case, attempt, [mover.other_installs(proof.failed)])
+    if proof and proof.errors:
+        following += _continuations(case, attempt, [mover.other_installs(proof)])
     remarks = (
         *dict.fromkeys((*mover.remarks, *_left_out(slicer, attempt.goals if proof else ()))),
         *([NO_NETWORK] if needs_network(run) else []),
