@@ -105,6 +105,7 @@ def test_a_cache_from_another_machine_is_refused(bench):
     bench.project('option(WANTED "" OFF)')
     cache = bench.build / "CMakeCache.txt"
     cache.write_text(cache.read_text().replace(str(bench.home), "/elsewhere"))
+    (bench.source / "CMakeLists.txt").unlink()  # With its sources at hand, it is a build that was moved.
     before = bench.snapshot()
     done = bench.doctor("fix", bench.build, "--want", "WANTED", "--apply")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
