@@ -77,6 +77,7 @@ _DEPENDENCIES = (
         "GLOG_INCLUDE_DIR",
         ("include/glog",),
         _package("libgoogle-glog-dev", "glog-devel", "google-glog", "glog", "glog"),
+        standards=(("include/glog/logging.h", "GLOG_USE_GLOG_EXPORT", 14),),
         breaks=(_GLOG_EXPORT,),
     ),
     Dependency(
@@ -91,6 +92,7 @@ _DEPENDENCIES = (
         ("include/google/protobuf",),
         _package("libprotobuf-dev protobuf-compiler", "protobuf-devel", "", "protobuf@21", "libprotobuf=3.21"),
         too_new=_ABSEIL,
+        standards=(("include/google/protobuf/stubs/common.h", "<memory>", 11),),
         tool=("Protobuf_PROTOC_EXECUTABLE", "protoc", "libprotobuf.so"),
         breaks=(_BYTES_LIMIT,),
     ),

@@ -151,6 +151,8 @@ class Dependency(NamedTuple):
     """A header, a word that it has in releases that the project cannot use, and the reason."""
     tool: tuple[str, ...] = ()
     """The entry and the name of a generator that must be of the same release as a library, and that library's file."""
+    standards: tuple[tuple[str, str, int], ...] = ()
+    """A header, a word that it has from some release on, and the C++ standard that those releases need."""
     breaks: tuple[SourceBreak, ...] = ()
 
     @property

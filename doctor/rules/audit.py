@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from doctor.cmake.generated import Generated, Include
+from doctor.cmake.generated import Generated, Include, search_order
 from doctor.facts.case import Case
+from doctor.facts.dependencies import prefix_to_use, required
 from doctor.facts.installs import same_place, toolkit_at
 from doctor.model import ids
 from doctor.model.report import Evidence
@@ -24,7 +25,7 @@ _PATH_VARIABLES = ("CPATH", "CPLUS_INCLUDE_PATH")
 _ASK_FIX = "the cache does not show where it comes from"
 
 
-def _search_paths(case: Case, generated: Generated, own: str | None) -> list[tuple[str, ...]]:
+def _search_paths(case: Case, generated: Generated | None, own: str | None) -> list[tuple[str, ...]]:
     """Each distinct order of directories outside the project. nvcc puts its `own` after the -I that it is given."""
     inside = (case.build.source_dir + "/", case.build.build_dir + "/")
 
@@ -34,14 +35,20 @@ def _search_paths(case: Case, generated: Generated, own: str | None) -> list[tup
         whole = (*plain, *([own] if is_nvcc and own else []), *early, *system, *late)
         return tuple(path for path in whole if not f"{path}/".startswith(inside) and path != "/usr/include")
 
+    if generated is None:  # What a first configure will put on the path.
+        flags = case.cache.value("CMAKE_CXX_FLAGS", case.env.get("CXXFLAGS", ""))
+        return [order(search_order(flags.split(), ""), False)]
     distinct = {(text, language): target for target in generated.targets for language, text in target.flags.items()}
     orders = [order(target.includes(language), language == "CUDA") for (_, language), target in distinct.items()]
     return list(dict.fromkeys(orders))
 
 
-def _linked(case: Case, generated: Generated) -> list[str]:
+def _linked(case: Case, generated: Generated | None) -> list[str]:
     """The files of the libraries. CMake writes -lname for one in a directory that the linker knows."""
     usual = (f"/usr/lib/{MULTIARCH.get(case.cpu or '')}", "/usr/lib64", "/usr/lib")
+    if generated is None:
+        stems = ["lib" + one.package_name.lower() for one in required(case) if prefix_to_use(case, one) == "/usr"]
+        return list(filter(None, (first_file(f"{directory}/{stem}.so" for directory in usual) for stem in stems)))
     text = generated.linking
     named = dict.fromkeys(re.findall(r"(?<!\S)-l([\w.+-]+)", text)) if " -L" not in text else ()
     found = (first_file(f"{directory}/lib{name}.so" for directory in usual) for name in named)
@@ -54,15 +61,15 @@ def _exports_without(case: Case, is_unwanted: Callable[[str], bool]) -> dict[str
     return {name: os.pathsep.join(paths) or None for name, paths in kept.items() if paths != listed[name]}
 
 
-def _audited(case: Case) -> Generated | None:
-    return case.generated if case.build.local and case.build.system == "linux" and not case.cross_compiling else None
+def _can_audit(case: Case) -> bool:
+    return case.build.local and case.build.system == "linux" and not case.cross_compiling
 
 
 def _first_with(order: tuple[str, ...], header: str) -> str | None:
     return next((directory for directory in order if os.path.exists(f"{directory}/{header}")), None)
 
 
-def _foreign(case: Case, generated: Generated, cuda: Toolkit) -> Iterator[tuple[str, str, Toolkit]]:
+def _foreign(case: Case, generated: Generated | None, cuda: Toolkit) -> Iterator[tuple[str, str, Toolkit]]:
     orders = _search_paths(case, generated, cuda.include_dir)
     uses = {_first_with(order, header): header for order in orders for header in reversed(_TOOLKIT_HEADERS)}
     uses |= {path: os.path.basename(path) for path in _linked(case, generated) if re.search(_CUDA_LIBRARY, path)}
@@ -73,13 +80,15 @@ def _foreign(case: Case, generated: Generated, cuda: Toolkit) -> Iterator[tuple[
 
 
 def second_toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
-    generated, cuda = _audited(case), plan.cuda
-    if not generated or not cuda or not cuda.version or not plan.toolkit or plan.toolkit.fault:
+    cuda = plan.cuda
+    if not _can_audit(case) or not cuda or not cuda.version or not plan.toolkit:
         return
+    # A change of toolkit sees to the cache's results; what flags and variables add is left to look at.
+    generated = None if plan.toolkit.fault else case.generated
     if not (found := list(_foreign(case, generated, cuda))):
         return
     other = found[0][2]
-    because = tuple(Evidence(f"{what} comes from {path}", generated.file) for path, what, _ in found[:2])
+    because = tuple(Evidence(f"{what} comes from {path}", generated and generated.file) for path, what, _ in found[:2])
     title = f"the build compiles with CUDA {cuda.version}, and takes parts of CUDA {other.version}"
     edits, exports = (
         tuple(leave_other_toolkits(case, cuda)),
@@ -97,7 +106,7 @@ def _other_release(library: str, prefix: str) -> str | None:
     return theirs.soname if ours and theirs and ours.soname and theirs.soname != ours.soname else None
 
 
-def _shadowed(case: Case, generated: Generated) -> Iterator[tuple[str, str, str, str]]:
+def _shadowed(case: Case, generated: Generated | None) -> Iterator[tuple[str, str, str, str]]:
     orders = _search_paths(case, generated, None)
     prefixes = {path: prefix_of(path) for order in orders for path in order if path.endswith("/include")}
     for library in _linked(case, generated) if prefixes else ():
@@ -109,9 +118,10 @@ def _shadowed(case: Case, generated: Generated) -> Iterator[tuple[str, str, str,
 
 
 def shadowed_headers(case: Case, plan: Plan) -> Iterator[Problem]:
-    generated = _audited(case)
+    if not _can_audit(case):
+        return
     leaving = [choice.current.include_dir for choice in plan.libraries.values() if choice.current and choice.fault]
-    found = (one for one in _shadowed(case, generated) if not re.search(_CUDA_LIBRARY, one[2])) if generated else ()
+    found = (one for one in _shadowed(case, case.generated) if not re.search(_CUDA_LIBRARY, one[2]))
     for directory, header, library, soname in found:
         if any(same_place(directory, other) for other in leaving):
             continue

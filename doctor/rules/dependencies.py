@@ -50,7 +50,7 @@ def _missing(case: Case, needed: Dependency) -> Problem:
     if not case.build.local:
         help_text = f"install it (on Debian, {needed.package['apt']}), or add its prefix to CMAKE_PREFIX_PATH"
         return problem._replace(help=help_text, blocked=True)
-    if needed.when and (other := _instead(case, needed)):
+    if needed.when and re.fullmatch(needed.when[1], "") and (other := _instead(case, needed)):
         note = Uses(f"{other[0].label} in place of {needed.label}")
         needs = (Need(needed.label, needed.package, optional=True),)
         return problem._replace(notes=(note,), edits=(Edit(needed.when[0], other[1]),), needs=needs)
@@ -86,6 +86,21 @@ def dependencies(case: Case, plan: Plan) -> Iterator[Problem]:
             )
         elif not prefix and (failed or (can_look and (cached or case.outcome in ("failed", "never-run")))):
             yield _missing(case, needed)
+
+
+def language_standard(case: Case, plan: Plan) -> Iterator[Problem]:
+    """Old guides have people pass a -std that today's headers refuse."""
+    flags = case.cache.value("CMAKE_CXX_FLAGS")
+    given = re.search(r"-std=(?:c|gnu)\+\+(98|03|0x|11)\b", flags)
+    year = given and {"98": 3, "03": 3}.get(given[1], 11)
+    for needed in required(case) if given and case.build.local else ():
+        prefix = prefix_to_use(case, needed) or ""
+        refusing = (at_least for header, word, at_least in needed.standards if word in read_optional(prefix, header))
+        if given and year and (at_least := max(refusing, default=0)) > year:
+            title = f"the {needed.label} in {prefix} needs C++{at_least}, and the build asks for {given[0]}"
+            edits = (Edit("CMAKE_CXX_FLAGS", flags.replace(given[0], "-std=gnu++14")),)
+            yield Problem(ids.SOURCE_INCOMPATIBLE, title, (case.cache.cite("CMAKE_CXX_FLAGS"),), edits=edits)
+            return
 
 
 def _applies(case: Case, known: SourceBreak, prefix: str) -> bool:

@@ -65,6 +65,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     submodules.submodules,
     dependencies.dependencies,
     dependencies.source_breaks,
+    dependencies.language_standard,
     programs.missing_files,
     programs.tool_and_library,
     audit.second_toolkit,

@@ -98,3 +98,11 @@ def test_without_root_conda_installs(tmp_path, monkeypatch):
     assert install_line(packages, managers(env)) == "dnf install a-devel b-devel"
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     assert install_line(packages, managers(env)) == "conda install -c conda-forge a b"
+
+
+def test_a_standard_that_the_headers_refuse(machine, needs):
+    needs("find_package(Glog)")
+    write(machine.sysroot / "usr/include/glog/logging.h", "GLOG_USE_GLOG_EXPORT")
+    machine.build = machine.home / "build"
+    machine.configure("-DCPU_ONLY=ON", "-DCMAKE_CXX_FLAGS=-O1 -std=c++11")
+    assert "-DCMAKE_CXX_FLAGS=-O1 -std=gnu++14" in machine.diagnose()["fix"]["argv"]
