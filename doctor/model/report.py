@@ -27,18 +27,27 @@ class Choice(str):
     """A note on what the fix chooses or leaves out: a whole sentence, shown once, beside the fix."""
 
 
-class Uses(Choice):
-    """An install that the fix takes. The text output names them all in one sentence."""
+class Listed(Choice):
+    """A choice about one thing. The text output names all things of a kind in one sentence."""
 
-    install: str
+    template: str
+    thing: str
 
-    def __new__(cls, install: str) -> "Uses":
-        note = super().__new__(cls, f"The fix uses {install}.")
-        note.install = install
+    def __new__(cls, thing: str) -> "Listed":
+        note = super().__new__(cls, cls.template.format(thing))
+        note.thing = thing
         return note
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Uses, (self.install,)
+        return type(self), (self.thing,)
+
+
+class Uses(Listed):
+    template = "The fix uses {}."
+
+
+class LeavesOut(Listed):
+    template = "The fix leaves out what is only on by default and cannot be had: {}."
 
 
 class Edit(NamedTuple):

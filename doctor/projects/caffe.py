@@ -20,7 +20,7 @@ SETTINGS_FILES = (
     SettingsFile(
         "Makefile.config",
         "make",
-        "only `make` in the source root reads that file, never CMake",
+        "CMake never reads that file",
         ("CUDA_DIR", "INCLUDE_DIRS", "LIBRARY_DIRS"),
     ),
     SettingsFile(

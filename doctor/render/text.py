@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from doctor.fix import shell
 from doctor.model.features import LABELS
-from doctor.model.report import Choice, Detail, Evidence, Finding, Fix, Report, Shell, Step, Uses
+from doctor.model.report import Choice, Detail, Evidence, Finding, Fix, LeavesOut, Listed, Report, Shell, Step, Uses
 from doctor.model.words import listed
 from doctor.render.lines import Line, hanging, shorten_home, visible
 
@@ -67,8 +67,9 @@ def _commands(lead: str, rows: Iterable[str], layout: Layout) -> list[Line]:
 
 def _choices(findings: Iterable[Finding]) -> list[str]:
     notes = dict.fromkeys(note for finding in findings for note in finding.notes if isinstance(note, Choice))
-    installs = [note.install for note in notes if isinstance(note, Uses)]
-    return [*([Uses(listed(installs))] if installs else []), *(note for note in notes if not isinstance(note, Uses))]
+    things = {kind: [note.thing for note in notes if isinstance(note, kind)] for kind in (Uses, LeavesOut)}
+    merged = [kind(listed(names)) for kind, names in things.items() if names]
+    return [*merged, *(note for note in notes if not isinstance(note, Listed))]
 
 
 def fix_lines(

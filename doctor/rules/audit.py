@@ -88,7 +88,9 @@ def second_toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
     if not (found := list(_foreign(case, generated, cuda))):
         return
     other = found[0][2]
-    because = tuple(Evidence(f"{what} comes from {path}", generated and generated.file) for path, what, _ in found[:2])
+    because = tuple(
+        Evidence(f"{what} comes from {path}", generated.file if generated else None) for path, what, _ in found[:2]
+    )
     title = f"the build compiles with CUDA {cuda.version}, and takes parts of CUDA {other.version}"
     edits, exports = (
         tuple(leave_other_toolkits(case, cuda)),

@@ -8,7 +8,7 @@ from doctor.cmake.cache import is_true
 from doctor.cmake.generated import read_target
 from doctor.facts.case import Case
 from doctor.model import ids
-from doctor.model.report import Choice, Detail, Edit, Evidence
+from doctor.model.report import Detail, Edit, Evidence, LeavesOut
 from doctor.plan.planning import Plan
 from doctor.plan.python import INCLUDE, LIBRARY, CachedPython, cached_python, python_edits, replacements
 from doctor.projects.profile import PythonUse
@@ -77,9 +77,7 @@ def _cure(case: Case, use: PythonUse, cached: CachedPython, problem: Problem, ma
     judged = [(python, _lacks(case, use, python)) for python in candidates]
     python, lacking = min(judged, key=lambda pair: len(pair[1]), default=(None, ["install Python 3"]))
     if (lacking or not python) and may_drop:
-        note = Choice(
-            "The fix leaves out the Python module, which is only on by default; --verbose says what it needs."
-        )
+        note = LeavesOut("the Python module")
         return problem._replace(
             notes=(note, Detail(f"to have the Python module, {'; '.join(lacking)}")), edits=(Edit(use.switch, "OFF"),)
         )
