@@ -62,6 +62,8 @@ class GpuLibrary(NamedTuple):
     # Packages with the header. {major} and {minor} are those of CUDA.
     conda: str | None = None
     pip: str | None = None
+    wheels_since: int = 11
+    """The first CUDA major for which there are any."""
     wheel_major: int | None = None
     """That of today's wheels, if it is not the first of `sonames`."""
     apt: str | None = None
@@ -174,6 +176,7 @@ _ROWS = (
         version_macros=(_macros("CUSPARSELT_VER_{}"),),
         conda="cusparselt",
         pip="nvidia-cusparselt-cu{major}",
+        wheels_since=12,
     ),
     GpuLibrary(
         "cudss",
@@ -185,6 +188,7 @@ _ROWS = (
         version_macros=(_macros("CUDSS_VERSION_{}"),),
         conda="libcudss-dev",
         pip="nvidia-cudss-cu{major}",
+        wheels_since=12,
     ),
     GpuLibrary(
         "cutensor",

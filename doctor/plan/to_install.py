@@ -16,7 +16,6 @@ from probes.model import Library, Toolkit
 from probes.packages import conda_program, pip_program
 from probes.versions import version_key
 
-_FIRST_WHEELS = 11
 _FIRST_CONDA_TOOLKIT = 12
 
 
@@ -61,7 +60,7 @@ def library_packages(case: Case, feature: str, search: LibrarySearch, cuda: str 
     paired = major and (not below or not majors or major in majors)
     limit = f"<{below}" if below else ""
     conda = row.conda and shlex.quote(row.conda + limit) + (f" cuda-version={cuda}" if paired else "")
-    if not paired or major < _FIRST_WHEELS:
+    if not paired or major < row.wheels_since:
         return Packages(conda)
     pip, apt = (name and name.format(major=major, minor=minor) for name in (row.pip, row.apt))
     # apt cannot be told "below".

@@ -124,6 +124,11 @@ def toolkit_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     # FindCUDA clears the results that it knows; FindCUDAToolkit and the project clear nothing.
     uses_find_toolkit = search.find_toolkit or case.cache.declares("CUDAToolkit_rt_LIBRARY")
     edits += _stale_results(case, toolkit, _RESULTS * uses_find_toolkit + search.derived)
+    if toolkit.packaging == "wheel":
+        from doctor.plan.wheel_toolkit import wheel_edits
+
+        named = wheel_edits(case, toolkit)
+        edits = [edit for edit in edits if all(edit.name != one.name for one in named)] + named
     own = (*(edit.name for edit in edits), *(["CUDA_*_LIBRARY"] if search.find_cuda else []))
     others = leave_other_toolkits(case, toolkit) if case.build.local else ()
     return edits + [edit for edit in others if not any(fnmatchcase(edit.name, pattern) for pattern in own)]

@@ -1,7 +1,6 @@
 """What can be wrong with a toolkit, and with the entries that name one."""
 
 import os
-import re
 
 from doctor.facts.case import Case
 from doctor.facts.installs import short_version, toolkit_entries, version_of_entry
@@ -39,8 +38,6 @@ def _incomplete(case: Case, toolkit: Toolkit) -> Fault | None:
         failed = [entry for name in lacking if case.cache.not_found(entry := f"CUDA_{name}_LIBRARY")]
         because = (case.cache.cite_failed(failed),) if failed else ()
         return Fault(ids.TOOLKIT_INCOMPLETE, f"lacks {_listed(lacking)}", because, stops_configure=True)
-    if search.find_cuda and any(re.search(r"\.so\.[\d.]+$", toolkit.libraries.get(name, "")) for name in needed):
-        return Fault(ids.TOOLKIT_INCOMPLETE, "has no unversioned .so names, which FindCUDA needs", stops_configure=True)
     return None
 
 

@@ -50,6 +50,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     flags.retired_setting,
     flags.unknown_flag,
     toolkit.toolkit,
+    toolkit.made_of_wheels,
     minimums.optional_parts,
     minimums.old_gcc,
     host_compiler.host_compiler,

@@ -1,11 +1,14 @@
 """The CUDA toolkit: not found, partial, mixed, stale, or wrong for the project or the target."""
 
+import os
 from collections.abc import Iterator
 
+from doctor.cmake.compilers import detected_compiler
 from doctor.facts.case import Case
-from doctor.facts.searches import closed_switches
+from doctor.facts.installs import named_toolkit
+from doctor.facts.searches import COMPILER, closed_switches
 from doctor.model import ids
-from doctor.model.report import Detail, Edit, Uses
+from doctor.model.report import Detail, Edit, Evidence, Uses
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit import ToolkitChoice, unknown_toolkit
 from doctor.plan.toolkit_edits import toolkit_edits
@@ -89,3 +92,20 @@ def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
     elif choice.fault:
         # A search that failed is retried, so where the toolkit has come since, a plain run is the cure.
         yield problem._replace(blocked=not choice.fault.id.cured_by_rerun)
+
+
+def made_of_wheels(case: Case, plan: Plan) -> Iterator[Problem]:
+    """The toolkit is sound, and the configure failed for want of the names of its files."""
+    if case.outcome != "failed" or (plan.toolkit and plan.toolkit.fault):
+        return
+    current = named_toolkit(case)
+    if not current or current.packaging != "wheel" or not (current.nvcc and "cudart" in current.libraries):
+        return
+    edits = tuple(toolkit_edits(case, current))
+    failed = [edit.name for edit in edits if case.cache.not_found(edit.name)]
+    undetected = COMPILER in case.cache and not detected_compiler(case.build, "CUDA")
+    if failed or (undetected and any(edit.name == "CMAKE_CUDA_FLAGS" for edit in edits)):
+        runtime = os.path.basename(current.libraries["cudart"])
+        because = Evidence(f"it has {runtime} but no libcudart.so, and lib/ where nvcc looks in lib64/")
+        title = f"{advice.named(current)} is made of pip wheels, whose libraries must be named"
+        yield Problem(ids.TOOLKIT_NOT_FOUND, title, (because,), "cuda", edits=edits, stops_configure=True)
