@@ -238,7 +238,6 @@ _ROWS = (
         wheel_dirs=("nvidia/nvshmem",),
         version_macros=(_macros("NVSHMEM_VENDOR_{}_VERSION"),),
         version_header="non_abi/nvshmem_version.h",
-        conda="libnvshmem-dev",
         pip="nvidia-nvshmem-cu{major}",
     ),
     GpuLibrary(

@@ -16,7 +16,8 @@ from probes.model import Library, Toolkit
 from probes.packages import conda_program, pip_program
 from probes.versions import version_key
 
-_FIRST_CONDA_TOOLKIT = 12
+CONDA_TOOLKITS = ("12.1", "12.2", "12.4", "12.6", "12.8", "12.9", "13.1", "13.2")
+"""Those for which conda-forge is known to have the whole toolkit."""
 
 
 class Packages(NamedTuple):
@@ -115,16 +116,20 @@ def toolkit_release(case: Case) -> str | None:
 
     def merits(version: str) -> tuple[object, ...]:
         is_torch_s = bool(case.torch and case.torch.cuda == version)
-        return is_torch_s, not shipped or version_key(version) <= shipped, version_key(version)
+        return (
+            is_torch_s,
+            not shipped or version_key(version) <= shipped,
+            version in CONDA_TOOLKITS,
+            version_key(version),
+        )
 
     ordered = sorted(releases.packaged_versions(), key=merits, reverse=True)
     return next((version for version in ordered if not unfit(case, _whole_toolkit(case, version))), None)
 
 
 def toolkit_packages(version: str) -> Packages:
-    if version_key(version) < (_FIRST_CONDA_TOOLKIT,):
-        return Packages()
-    return Packages(f"cuda-toolkit={version}", None, f"cuda-toolkit-{version.replace('.', '-')}")
+    conda = f"cuda-toolkit={version}" if version in CONDA_TOOLKITS else None
+    return Packages(conda, None, f"cuda-toolkit-{version.replace('.', '-')}" if version_key(version) >= (12,) else None)
 
 
 def toolkit_prefix(case: Case, version: str) -> OwnPrefix | None:

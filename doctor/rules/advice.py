@@ -85,7 +85,9 @@ def _toolkit(case: Case) -> str:
     if version is None:
         return f"no CUDA release suits {case.profile.name}, the GPU, the driver and the compilers at once: change one"
     if not (packages := toolkit_packages(version)).conda:
-        return f"install the whole CUDA toolkit {version} with NVIDIA's runfile (--toolkitpath needs no root)"
+        apt = f", or {_ways(case, packages)}" if packages.apt and not case.env.get("MODULEPATH") else ""
+        runfile = f"install the whole CUDA toolkit {version} with NVIDIA's runfile (--toolkitpath needs no root)"
+        return runfile + apt if case.build.system == "linux" else f"install CUDA {version} with NVIDIA's installer"
     return f"install a whole CUDA toolkit: {_ways(case, packages)}"
 
 

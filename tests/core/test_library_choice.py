@@ -145,3 +145,11 @@ def test_the_toolkit_to_install_is_then_accepted(machine, situation):
 def test_only_what_is_certainly_compiled_counts(text, words):
     macros = {"V": Macro("(8 * 1000 + 907)"), "AT_LEAST": Macro("(V >= major * 1000)", ("major",))}
     assert " ".join(compiled(text, macros)).split() == words.split()
+
+
+def test_a_toolkit_made_of_wheels_serves_find_cuda(machine):
+    machine.check_out("like-caffe")
+    toolkit = make_toolkit(machine.home / "venv", "12.4", "wheel")
+    machine.configure("-DCUDA_ARCH_NAME=Pascal")
+    machine.cure("--want", "cuda")
+    assert machine.cached("CUDA_cublas_LIBRARY") == f"{toolkit}/lib/libcublas.so.12"

@@ -1,5 +1,6 @@
 """What the doctor says to install is put to the package managers' own resolvers."""
 
+import json
 import shlex
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ from packaging.requirements import Requirement
 from doctor.facts.case import open_case
 from doctor.model.request import Request
 from doctor.plan.library import ANY_SEARCH
-from doctor.plan.to_install import library_packages, toolkit_packages
+from doctor.plan.to_install import CONDA_TOOLKITS, library_packages, toolkit_packages
 from doctor.projects.profile import Versions
 from doctor.rules.advice import install_library
 from probes.catalog import CATALOG
@@ -88,6 +89,8 @@ def test_the_index_has_each_wheel(case, cuda):
 @needs("micromamba")
 def test_conda_forge_resolves_each_package(case, tmp_path):
     everything = " ".join([*advised(case, "conda").values(), toolkit_packages("12.4").conda])
-    newest = " ".join([*advised(case, "conda", "13.0").values(), toolkit_packages("13.0").conda])
+    newest = " ".join([*advised(case, "conda", "13.1").values(), toolkit_packages("13.1").conda])
     for words in (everything, newest, *(limited(case, below).conda for below in ("8", "9", "9.11"))):
         output("micromamba", "create", "--dry-run", "-p", tmp_path / "env", "-c", "conda-forge", *shlex.split(words))
+    listed = json.loads(output("micromamba", "search", "-c", "conda-forge", "cuda-toolkit", "--json"))["result"]["pkgs"]
+    assert set(CONDA_TOOLKITS) <= {package["version"].rpartition(".")[0] for package in listed}
