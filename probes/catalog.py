@@ -185,6 +185,7 @@ _ROWS = (
         ("cudss",),
         (0,),
         smoke_test="int major; return cudssGetProperty(MAJOR_VERSION, &major);",
+        wheel_dirs=("nvidia/cu12", "nvidia/cu13"),
         version_macros=(_macros("CUDSS_VERSION_{}"),),
         conda="libcudss-dev",
         pip="nvidia-cudss-cu{major}",

@@ -96,10 +96,17 @@ class ElfFile:
             at += step
         return needed
 
-    def lacks(self, versions: list[str]) -> list[str]:
-        table = self._read(*self._section(b".dynstr"))
-        # The linker puts versions last.
-        return [version for version in versions if table and table.rfind(os.fsencode(version) + b"\0") < 0]
+    def versions_defined(self) -> frozenset[bytes]:
+        table, strings_at = self._read(*self._section(b".gnu.version_d")), self._section(b".dynstr")[0]
+        offsets: list[int] = []
+        at, step = 0, 1
+        while step and at + 20 <= len(table) and len(offsets) < 1024:
+            first, step = struct.unpack_from("<12xII", table, at)
+            offsets.append(int.from_bytes(table[at + first : at + first + 4], "little"))
+            at += step
+        start = min(offsets[1:], default=0)  # The first is the soname. The others lie together.
+        text = self._read(strings_at + start, max(offsets[1:], default=0) - start + 64)
+        return frozenset(text[one - start : one - start + 64].partition(b"\0")[0] for one in offsets[1:])
 
     def _read(self, offset: int, size: int) -> bytes:
         return b"" if self._descriptor is None else read_at(self._descriptor, offset, min(size, _MAX_TABLE))

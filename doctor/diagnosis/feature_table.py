@@ -1,7 +1,7 @@
 """The table at the top of a report."""
 
 from doctor.facts.case import Case
-from doctor.facts.guessed_state import on_demand_state, search_results
+from doctor.facts.guessed_state import named_libraries, on_demand_state, search_results
 from doctor.facts.installs import named_library, named_toolkit
 from doctor.facts.searches import closed_switches, own_search_failed, uses_bundled
 from doctor.model.features import ALWAYS_REPORTED, LABELS, ON_DEMAND
@@ -54,9 +54,10 @@ def _on_demand(case: Case, feature: str, states: dict[str, State]) -> dict[str, 
 
 def feature_table(case: Case, states: dict[str, State]) -> dict[str, FeatureState]:
     table: dict[str, FeatureState] = {}
+    in_sight = {*case.wishes.features, *named_libraries(case)}
     for feature in dict.fromkeys((*ALWAYS_REPORTED, *states, *ON_DEMAND)):
         if feature in ON_DEMAND:
-            table |= _on_demand(case, feature, states)
+            table |= _on_demand(case, feature, states) if feature in in_sight else {}
             continue
         spec, state = case.profile.features[feature], states[feature]
         unasked = feature not in case.profile.with_parents(set(case.wishes.features)) and feature not in ALWAYS_REPORTED

@@ -29,9 +29,9 @@ def system_prefixes(case: Case) -> list[str]:
 
 def searched_prefixes(case: Case, needed: Dependency, by_the_system: bool = True) -> list[str]:
     """In CMake's order. Only a search for a package's own CMake files goes through PATH."""
-    about = re.compile(rf"(?i){re.escape(needed.label)}_?(?:ROOT|HOME|DIR|ROOT_DIR)")
+    about = {needed.label.upper() + gap + end for gap in ("", "_") for end in ("ROOT", "HOME", "DIR", "ROOT_DIR")}
     given = {entry.name: entry.value for entry in case.cache} | dict(case.env)
-    prefixes = [value for name, value in given.items() if about.fullmatch(name) and os.path.isabs(value)]
+    prefixes = [value for name, value in given.items() if name.upper() in about and os.path.isabs(value)]
     prefixes += [*case.cache.items("CMAKE_PREFIX_PATH"), *path_list(case.env, "CMAKE_PREFIX_PATH")]
     prefixes += (
         map(os.path.dirname, path_list(case.env, "PATH")) if needed.entry.endswith(f"{needed.label}_DIR") else ()

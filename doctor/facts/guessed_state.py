@@ -6,10 +6,17 @@ from collections.abc import Mapping
 from doctor.cmake.cache import Entry
 from doctor.cmake.generated import linked_library
 from doctor.facts.case import Case
+from doctor.facts.memo import once_per_case
 from doctor.facts.searches import Status, closed_switches, is_enabling, last_toolkit_status, library_status
 from doctor.model.features import LIBRARIES, ON_DEMAND
 from doctor.model.report import State
 from doctor.projects.profile import FeatureSpec
+
+
+@once_per_case
+def _links(case: Case) -> str:
+    links = [entry.value for entry in case.cache if entry.name.endswith("_LIB_DEPENDS")]
+    return ";".join([*links, case.generated.linking if case.generated else ""])
 
 
 def _is_built_in(case: Case, feature: str) -> bool:
@@ -17,8 +24,7 @@ def _is_built_in(case: Case, feature: str) -> bool:
         return False
     if feature == "cuda" and case.generated and case.generated.compiles_cuda:
         return True
-    links = [entry.value for entry in case.cache if entry.name.endswith("_LIB_DEPENDS")]
-    text = ";".join([*links, case.generated.linking if case.generated else ""])
+    text = _links(case)
     stems = ("cudart", "cublas") if feature == "cuda" else LIBRARIES[feature].stems
     return any(linked_library(text, name) for name in stems)
 
@@ -54,6 +60,14 @@ def _by_flags_and_searches(case: Case, feature: str) -> State:
     if generated and not defined:
         return "off" if status == "unsearched" else "unknown"
     return "on" if status == "found" and (defined or (has_option and case.outcome == "unknown")) else "unknown"
+
+
+@once_per_case
+def named_libraries(case: Case) -> set[str]:
+    """Those that an entry's name or a link line may be about. Nothing else need be looked into."""
+    words = "_".join(("", *case.cache.entries)).lower()
+    links = _links(case)
+    return {name for name, row in LIBRARIES.items() if f"_{name}" in words or any(stem in links for stem in row.stems)}
 
 
 def search_results(case: Case, feature: str) -> list[Entry]:

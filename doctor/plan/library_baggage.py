@@ -118,6 +118,12 @@ def _runtime(case: Case, soname: str, flags: str) -> str | None:
     return first_file(f"{directory}/{name}" for directory in directories if directory)
 
 
+@once_per_case
+def _names_in(case: Case, runtime: str) -> frozenset[bytes]:
+    with ElfFile(runtime) as file:
+        return file.versions_defined()
+
+
 def _links_a_program(case: Case, library: Library) -> bool:
     """A shared library links with versions missing, and the program that loads it may bring a newer runtime."""
     ninja = ninja_file(case.build) if "Ninja" in case.build.generator else None
@@ -143,9 +149,10 @@ def newer_runtime(case: Case, search: LibrarySearch, library: Library, in_use: b
         needed = file.versions_needed()
     for soname in _RUNTIMES:
         runtime = _runtime(case, soname, flags) if soname in needed else None
-        with ElfFile(runtime or "") as file:
-            lacking = file.lacks(needed[soname]) if file.cpu else []
-        if runtime and lacking:
+        if runtime and (defined := _names_in(case, runtime)):
+            lacking = [version for version in needed[soname] if os.fsencode(version) not in defined]
+            if not lacking:
+                continue
             version = max(lacking, key=version_key)
             because = Evidence(f"the compiler links {real(runtime)}, so no program links with {library.library}")
             return Fault(ids.RUNTIME_TOO_OLD, f"needs {version}, which the compiler's {soname} lacks", (because,))

@@ -8,6 +8,7 @@ from doctor.cmake.generated import Generated, Include, search_order
 from doctor.facts.case import Case
 from doctor.facts.dependencies import prefix_to_use, required
 from doctor.facts.installs import same_place, toolkit_at
+from doctor.facts.memo import once_per_case
 from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.leaving import belongs_to, leave_other_toolkits, without_in_flags
@@ -104,14 +105,15 @@ def _other_release(library: str, prefix: str) -> str | None:
     """The same library below another prefix, where its soname shows that it is not compatible."""
     name = os.path.basename(library).partition(".so")[0] + ".so"
     twin = first_file(f"{prefix}/{lib}/{name}" for lib in ("lib", "lib64"))
-    ours, theirs = (read_elf(library), read_elf(twin)) if twin else (None, None)
+    ours, theirs = (read_elf(library), read_elf(twin)) if twin and twin != library else (None, None)
     return theirs.soname if ours and theirs and ours.soname and theirs.soname != ours.soname else None
 
 
 def _shadowed(case: Case, generated: Generated | None) -> Iterator[tuple[str, str, str, str]]:
     orders = _search_paths(case, generated, None)
     prefixes = {path: prefix_of(path) for order in orders for path in order if path.endswith("/include")}
-    for library in _linked(case, generated) if prefixes else ():
+    linked = (one for one in _linked(case, generated) if not re.search(_CUDA_LIBRARY, one))
+    for library in linked if prefixes else ():
         stem = os.path.basename(library).partition(".")[0].removeprefix("lib")
         rivals = {path: soname for path, prefix in prefixes.items() if (soname := _other_release(library, prefix))}
         for header in (stem, f"{stem}.h", f"google/{stem}", stem.partition("_")[0]) if rivals else ():
@@ -119,12 +121,16 @@ def _shadowed(case: Case, generated: Generated | None) -> Iterator[tuple[str, st
                 yield first, header, library, rivals[first]
 
 
+@once_per_case
+def _all_shadowed(case: Case) -> list[tuple[str, str, str, str]]:
+    return list(_shadowed(case, case.generated))
+
+
 def shadowed_headers(case: Case, plan: Plan) -> Iterator[Problem]:
     if not _can_audit(case):
         return
     leaving = [choice.current.include_dir for choice in plan.libraries.values() if choice.current and choice.fault]
-    found = (one for one in _shadowed(case, case.generated) if not re.search(_CUDA_LIBRARY, one[2]))
-    for directory, header, library, soname in found:
+    for directory, header, library, soname in _all_shadowed(case):
         if any(same_place(directory, other) for other in leaving):
             continue
         is_it: Callable[[str], bool] = directory.__eq__

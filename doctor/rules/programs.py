@@ -10,6 +10,7 @@ from doctor.cmake.generated import make_holders, ninja_file
 from doctor.facts.case import Case
 from doctor.facts.dependencies import prefix_to_use, required, searched_prefixes
 from doctor.facts.installs import same_place
+from doctor.facts.memo import once_per_case
 from doctor.fix.command import on_path
 from doctor.model import ids
 from doctor.model.features import LABELS
@@ -61,7 +62,7 @@ def missing_files(case: Case, plan: Plan) -> Iterator[Problem]:
         return
     for entry in case.cache:
         program = entry.value.partition(";")[0]
-        if re.fullmatch(r"CMAKE_\w+_COMPILER_LAUNCHER", entry.name):
+        if entry.name.endswith("_COMPILER_LAUNCHER") and entry.name.startswith("CMAKE_"):
             if program and not os.path.isfile(program) and not on_path(program, case.env):
                 title = f"the compiler launcher {program} is not installed"
                 because, edits = (case.cache.cite(entry.name),), (Edit(entry.name, ""),)
@@ -130,7 +131,7 @@ def _tools_of_dependencies(case: Case) -> Iterator[Problem | None]:
 
 
 def _tools_in_the_cache(case: Case) -> Iterator[Problem | None]:
-    for entry in case.cache:
+    for entry in (one for one in case.cache if one.name.endswith(("EXECUTABLE", "COMPILER"))):
         package = re.fullmatch(r"([A-Za-z0-9]+)_\w*(?:EXECUTABLE|COMPILER)", entry.name)
         if package and not _has_its_own_rule(case, entry.name) and "PYTHON" not in entry.name.upper():
             library = case.cache.found(f"{package[1]}_LIBRARY_RELEASE", f"{package[1]}_LIBRARY")
@@ -140,6 +141,11 @@ def _tools_in_the_cache(case: Case) -> Iterator[Problem | None]:
                 yield problem if problem and (case.outcome != "generated" or _is_in_a_rule(case, entry.value)) else None
 
 
+@once_per_case
+def _mismatches(case: Case) -> list[Problem]:
+    return list(filter(None, (*_tools_of_dependencies(case), *_tools_in_the_cache(case))))
+
+
 def tool_and_library(case: Case, plan: Plan) -> Iterator[Problem]:
     if case.build.has_source and case.build.system == "linux" and not case.cross_compiling:
-        yield from filter(None, (*_tools_of_dependencies(case), *_tools_in_the_cache(case)))
+        yield from _mismatches(case)

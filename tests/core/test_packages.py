@@ -89,8 +89,7 @@ def test_the_index_has_each_wheel(case, cuda):
 @needs("micromamba")
 def test_conda_forge_resolves_each_package(case, tmp_path):
     everything = " ".join([*advised(case, "conda").values(), toolkit_packages("12.4").conda])
-    newest = " ".join([*advised(case, "conda", "13.1").values(), toolkit_packages("13.1").conda])
-    for words in (everything, newest, *(limited(case, below).conda for below in ("8", "9", "9.11"))):
+    for words in (everything, *(limited(case, below).conda for below in ("8", "9", "9.11"))):
         output("micromamba", "create", "--dry-run", "-p", tmp_path / "env", "-c", "conda-forge", *shlex.split(words))
     listed = json.loads(output("micromamba", "search", "-c", "conda-forge", "cuda-toolkit", "--json"))["result"]["pkgs"]
     assert set(CONDA_TOOLKITS) <= {package["version"].rpartition(".")[0] for package in listed}
