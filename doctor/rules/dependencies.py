@@ -8,7 +8,7 @@ from doctor.facts.case import Case
 from doctor.facts.dependencies import found_at, is_too_new, prefix_to_use, required
 from doctor.fix import shell
 from doctor.model import ids
-from doctor.model.report import Edit, Evidence, LeavesOut, Step, Uses
+from doctor.model.report import Choice, Edit, Evidence, LeavesOut, Step, Uses
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import add_to_list
 from doctor.projects.profile import Dependency, SourceBreak
@@ -44,7 +44,7 @@ def _missing(case: Case, needed: Dependency) -> Problem:
     problem = Problem(ids.DEPENDENCY_MISSING, title, because, stops_configure=failed)
     stale = (Edit(f"{needed.entry.partition('_')[0]}_*"),) if case.cache.found(needed.entry) else ()
     if needed.switch and not _was_asked_for(case, needed):
-        note = LeavesOut(needed.label)
+        note: Choice = LeavesOut(needed.label)
         needs = (Need(needed.label, needed.package, optional=True),)
         return problem._replace(notes=(note,), edits=(Edit(needed.switch, "OFF"),), needs=needs)
     if not case.build.local:
