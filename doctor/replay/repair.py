@@ -157,7 +157,7 @@ def repair(case: Case, clock: Clock, must_verify: bool = False) -> Repair:
     if obstacle or not (needs_replay or must_verify):
         return Repair(report, wrong=report.has_errors or needs_replay)
     with open_replay(case.build, case.env, clock) as replay:
-        replay.asks_file_api = True
+        replay.asks_file_api, replay.compiles_real_kernels = True, must_verify
         replay.patches = [step.command for step in report.preparations if step.kind == "patch" and not step.optional]
         if needs_replay or report.fix is None or replay.traces_exactly(report.fix.as_cmake):
             return _by_replay(replay, case, report, goals)

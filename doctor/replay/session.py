@@ -73,6 +73,8 @@ class Replay:
         self.patches: list[str] = []
         """Shell commands that edit the sandbox's sources before each configure."""
         self.asks_file_api = False
+        self.compiles_real_kernels = False
+        """One can take minutes, in each attempt."""
         self._spare = sandboxes
         self._fetched = downloads.fetched(build)
         self._trace: Trace | None = None

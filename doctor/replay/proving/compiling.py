@@ -25,7 +25,8 @@ class _CannotMake(Exception):
 
 
 class Compiler:
-    def __init__(self, graph: Graph, scratch: str) -> None:
+    def __init__(self, graph: Graph, scratch: str, real_kernels: bool) -> None:
+        self.real_kernels = real_kernels
         self.graph = graph
         self.scratch = scratch
         self._made: set[Rule] = set()
@@ -123,8 +124,9 @@ class Compiler:
         name = os.path.relpath(file.path, self.graph.build.source_dir)
         name = file.path if name.startswith("..") else name
         print(f"compiling {name}", flush=True)
+        is_spared = file.is_gpu and not self.real_kernels
         try:
-            if not self.graph.needs_long_build(file.target):
+            if not is_spared and not self.graph.needs_long_build(file.target):
                 return self._verdict(f"compile {name}", file, self._real(file))
         except _CannotMake as error:
             return Check(f"compile {name}", "skipped", str(error))
@@ -135,7 +137,8 @@ class Compiler:
             output = self.small(file, (_KERNEL if file.is_gpu else "") + stand_in)
         except TooLong:
             return Check(what, "skipped", "it takes too long")
-        return self._verdict(what, file, output, "the real file needs a long build")
+        why = "--verify compiles the real file" if is_spared else "the real file needs a long build"
+        return self._verdict(what, file, output, why)
 
 
 def _self_contained(command: str) -> str:

@@ -67,7 +67,7 @@ def _checks(case: Case, job: dict[str, Any], scratch: str) -> Iterator[Check]:
         yield Check("compile and link", "skipped", f"that needs {needs}")
         return
     graph = Graph(build, units)
-    compiler = Compiler(graph, scratch)
+    compiler = Compiler(graph, scratch, job["real_kernels"])
     libraries = {name: _stem(name) for name in job["features"] if name in _PROGRAMS}
     choices = choose(graph, libraries, job["flags"], job["patches"], job["before"])
     done: list[File] = []

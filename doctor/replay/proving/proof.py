@@ -48,6 +48,7 @@ def prove(replay: Replay, run: Run, case: Case, features: Iterable[str], flags: 
         "search": case.search,
         "features": wanted,
         "flags": list(flags),
+        "real_kernels": replay.compiles_real_kernels,
         "patches": replay.patches,
         "before": before(case.build),
         "env": replay.last_env,
