@@ -1,15 +1,27 @@
 """The NVIDIA driver and GPUs, as the kernel's files show them."""
 
+import os
 import re
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from probes.cpus import MULTIARCH
-from probes.files import exists, names, read_text, real
+from probes.files import exists, first_file, names, read_text, real
 from probes.model import Driver, Gpu
 
 _LIBRARY_DIRS = ("/usr/lib64", *(f"/usr/lib/{triplet}" for triplet in MULTIARCH.values()), "/usr/lib")
 _PCI_DEVICES = "/sys/bus/pci/devices"
 _NVIDIA_VENDOR = "0x10de"
 _DISPLAY_CLASS = "0x03"
+# The first release of Jetson Linux whose driver is for each CUDA.
+_JETPACK_CUDA = (
+    ((32, 1), "10.0"),
+    ((32, 4), "10.2"),
+    ((34, 0), "11.4"),
+    ((36, 0), "12.2"),
+    ((36, 4), "12.6"),
+    ((38, 0), "13.0"),
+)
 
 
 def find_driver(root: str) -> Driver | None:
@@ -28,6 +40,44 @@ def find_driver(root: str) -> Driver | None:
 def _driver_version(text: str) -> str | None:
     match = re.search(r"\b[0-9]{3}\.[0-9]+(?:\.[0-9]+)?", text) if text else None
     return match[0] if match else None
+
+
+def jetpack_cuda(root: str) -> str | None:
+    """The CUDA that a Jetson's driver is for. Its version numbers are not those of other drivers."""
+    found = re.match(r"# R(\d+) .*?REVISION: (\d+)", read_text(f"{root}/etc/nv_tegra_release", 256))
+    if not found or int(found[1]) > _JETPACK_CUDA[-1][0][0]:
+        return None
+    return next((cuda for first, cuda in reversed(_JETPACK_CUDA) if first <= (int(found[1]), int(found[2]))), None)
+
+
+class CompatLibrary(NamedTuple):
+    """A libcuda that lets a newer toolkit run on an older kernel module."""
+
+    path: str
+    version: str | None
+
+
+def compat_library(prefix: str) -> CompatLibrary | None:
+    places = ("compat", "compat/lib", "compat/lib.real", "cuda-compat")
+    path = first_file(f"{prefix}/{place}/libcuda.so.1" for place in places)
+    return CompatLibrary(path, _driver_version(os.path.basename(real(path)))) if path else None
+
+
+def loaded_compat(env: Mapping[str, str], prefix: str) -> CompatLibrary | None:
+    """The libcuda that the loader takes, if that is such a one. A container may have it among the system's."""
+    from probes.loader import resolve
+
+    path = resolve("libcuda.so.1", env)
+    if path is None:
+        return None
+    version, own = _driver_version(os.path.basename(real(path))), compat_library(prefix)
+    is_compat = re.search(r"[/-]compat/", real(path)) or (own and version and own.version == version)
+    return CompatLibrary(path, version) if is_compat else None
+
+
+def hides_gpus(root: str) -> bool:
+    """On Windows and in WSL, no file tells of the cards or the driver."""
+    return os.name == "nt" or exists(f"{root}/usr/lib/wsl/lib") or exists(f"{root}/dev/dxg")
 
 
 def find_gpus(root: str) -> tuple[Gpu, ...]:

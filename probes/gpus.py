@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from probes.files import sysroot
 from probes.gpu_models import MODEL_PATTERNS
 from probes.model import Driver, Gpu
 
@@ -19,12 +20,19 @@ def parse_gpu(text: str) -> int | None:
     return next((arch for pattern, arch in MODEL_PATTERNS if re.search(rf"\b(?:{pattern})\b", name)), None)
 
 
+def is_consumer_card(name: str) -> bool:
+    """False where the name does not tell."""
+    return bool(re.search(r"(?i)geforce|titan|gtx|\bmx ?\d|(?:^|rtx[ -]?)[2-5]0[5-9]0", name.strip()))
+
+
 def ask_nvidia_smi(env: Mapping[str, str]) -> tuple[Driver | None, tuple[Gpu, ...]]:
     """Run nvidia-smi, for machines whose files do not tell, such as WSL and Windows."""
     import shutil
     import subprocess
 
-    program = shutil.which("nvidia-smi", path=env.get("PATH", ""))
+    program = shutil.which("nvidia-smi", path=env.get("PATH", "")) or shutil.which(
+        f"{sysroot(env)}/usr/lib/wsl/lib/nvidia-smi"
+    )
     if program is None:
         return None, ()
     # Drivers before 510 refuse the whole query over compute_cap.

@@ -1,6 +1,7 @@
 """Versions and limits that headers state."""
 
 import os
+import re
 
 from probes.catalog import GpuLibrary
 from probes.files import followed, read_bytes
@@ -48,6 +49,8 @@ def library_version(row: GpuLibrary, include_dir: str) -> str | None:
 def host_compiler_limits(include_dir: str, fallback: CompilerLimits) -> CompilerLimits:
     """From the conditions in host_config.h, since its comments and messages can be out of date."""
     text = b"\n" + (read_bytes(f"{include_dir}/crt/host_config.h") or read_bytes(f"{include_dir}/host_config.h"))
+    # Other builds of clang have blocks and limits of their own, which come first.
+    text = re.sub(rb"(?s)\n#if defined\(__HORIZON__\)\s*\n#if \(__clang_major__.*?\n#endif", b"", text)
 
     def bound(start: bytes, sign: bytes) -> int | None:
         """The number after `sign` in the first condition that begins with `start`."""

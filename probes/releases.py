@@ -10,7 +10,7 @@ from probes.versions import version_key
 class _Release(NamedTuple):
     version: str
     limits: CompilerLimits
-    driver: str
+    driver: str | None
     adds: tuple[int, ...] = ()
     drops: tuple[int, ...] = ()
 
@@ -51,6 +51,9 @@ _RELEASES = (
     ),
     _Release("13.1", CompilerLimits(15, 21, 1920, 1949), "590.44.01"),
     _Release("13.2", CompilerLimits(15, 21, 1920, 1959), "595"),
+    _Release("13.3", CompilerLimits(15, 21, 1920, 1959), None),
+    _Release("13.4", CompilerLimits(16, 22, 1920, 1959), None, adds=(107,)),
+    _Release("13.5", CompilerLimits(16, 22, 1920, 1959), None),
 )
 _BY_VERSION = {release.version: release for release in _RELEASES}
 
@@ -76,6 +79,13 @@ def architectures(version: str | None) -> tuple[int, ...]:
     return tuple(sorted(supported))
 
 
+def variants(version: str | None) -> frozenset[str]:
+    """The architectures that it also has with a suffix: "90a"."""
+    key, numbers = version_key(version), architectures(version)
+    first = {"a": 90 if key >= (12,) else None, "f": 100 if key >= (12, 9) else None}
+    return frozenset(f"{n}{suffix}" for suffix, lowest in first.items() for n in numbers if lowest and n >= lowest)
+
+
 def compiler_limits(version: str | None) -> CompilerLimits:
     """No limits for a release that is not known: each one raises them."""
     release = _release(version)
@@ -95,10 +105,22 @@ def driver_floor(version: str | None) -> str | None:
     return min((floor for floor in floors if floor), key=version_key, default=None)
 
 
+def compiles_ptx(driver: str, version: str | None) -> bool:
+    """Each release has a newer PTX, and a branch of the driver to compile it. True where that is not known."""
+    key, branch = version_key(version)[:2], version_key(driver)[:1]
+    earlier = [
+        release for release in _RELEASES if release.driver and len(key) == 2 and version_key(release.version) <= key
+    ]
+    if not earlier:
+        return True
+    needed = version_key(earlier[-1].driver)[:1]
+    return branch >= needed if version_key(earlier[-1].version) == key else branch > needed
+
+
 def newest_cuda_for_driver(driver: str) -> str | None:
     """The newest release that the driver supports in full. Later releases of the same major run on it too."""
     key = version_key(driver)
-    return next((release.version for release in reversed(_RELEASES) if version_key(release.driver) <= key), None)
+    return next((one.version for one in reversed(_RELEASES) if one.driver and version_key(one.driver) <= key), None)
 
 
 def first_cuda_for(architecture: int) -> str | None:

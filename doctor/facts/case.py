@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from doctor.cmake.build import Build
+from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.driven import has_presets, may_cross_compile
 from doctor.cmake.generated import Generated, read_all_targets, read_target
 from doctor.cmake.locate import locate
@@ -17,6 +18,7 @@ from doctor.model.errors import DoctorError
 from doctor.model.finding_type import FindingType
 from doctor.model.report import Edit, Evidence, Project
 from doctor.model.request import Request
+from doctor.projects.architectures import JETSONS, numbers
 from doctor.projects.registry import added_project, profile_for
 from probes.model import Machine, Module
 
@@ -166,11 +168,32 @@ class Case:
         """The architectures that it must run on."""
         if self.named_gpus or self.cross_compiling:
             return self.named_gpus
-        return tuple(sorted({gpu.architecture for gpu in self.machine.gpus if gpu.architecture}))
+        return (
+            tuple(sorted({gpu.architecture for gpu in self.machine.gpus if gpu.architecture})) or self.cards_configured
+        )
+
+    @cached_property
+    def gpus_hidden(self) -> bool:
+        """This machine's files would not show a card if it had one."""
+        from probes.driver import hides_gpus
+        from probes.files import sysroot
+
+        return self.build.local and hides_gpus(sysroot(self.env)) and not self.machine.gpus
+
+    @cached_property
+    def cards_configured(self) -> tuple[int, ...]:
+        """Where the cards are hidden, those that the configure saw when it asked the driver."""
+        if not self.gpus_hidden:
+            return ()
+        compiler = detected_compiler(self.build, "CUDA")
+        native = compiler.settings.get("ARCHITECTURES_NATIVE") if compiler else None
+        return numbers(native or self.cache.found("CUDA_gpu_detect_output", "CUDA_GPU_DETECT_OUTPUT") or "")
 
     @cached_property
     def driver(self) -> str | None:
         """With --gpu the target is another machine, and this one's driver says nothing about it."""
+        if self.gpus and set(self.gpus) <= set(JETSONS):
+            return None  # JetPack numbers its drivers in its own way.
         if self.request.driver or self.named_gpus or self.cross_compiling:
             return self.request.driver and self.request.driver.lstrip("Rr")
         return self.machine.driver.version if self.machine.driver else None

@@ -107,7 +107,7 @@ ARCHITECTURE_UNSUPPORTED = _ARCHITECTURES.declare(
 )
 ARCHITECTURE_INVALID = _ARCHITECTURES.declare(
     "architecture-invalid",
-    "The project refuses the way it is written.",
+    "The project, CMake or nvcc refuses the way it is written.",
     "The same, in the project's form.",
     lead="architectures",
 )
@@ -119,6 +119,9 @@ GPU_UNSUPPORTED = _ARCHITECTURES.declare(
 )
 ARCHITECTURES_STALE = _ARCHITECTURES.declare(
     "architectures-stale", "Paddle's package would name those of the first configure.", "Clear its copy."
+)
+GPU_NOT_CHECKED = _ARCHITECTURES.declare(
+    "gpu-not-checked", "On Windows and in WSL, no file shows the card or the driver.", "`--gpu` and `--driver`."
 )
 ARCHITECTURES_GUESSED = _ARCHITECTURES.declare(
     "architectures-guessed", "They are left to autodetection, and there is no GPU.", "`--gpu`."

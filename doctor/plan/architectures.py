@@ -1,103 +1,174 @@
 """The GPU architectures that nvcc will be asked for, and those to ask for instead."""
 
 import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
-from doctor.cmake.generated import listfiles_read
+from doctor.facts.architectures import compiled_codes, compiler_check_failed, generated_commands
 from doctor.facts.case import Case
-from doctor.facts.searches import NVCC_FLAG_ENTRIES
+from doctor.model.report import Edit
 from doctor.plan.planning import Plan
-from doctor.projects.architectures import JETSONS, Architectures, TorchList, from_flags
-from doctor.reading import read_optional
-from probes import releases
-
-ARCHITECTURE_OPTION = (
-    r"(?<![^ ;])(?:-gencode|--generate-code|-arch|--gpu-architecture|-code|--gpu-code)[ =;]+[^ ;]+[ ;]*"
+from doctor.projects.architectures import (
+    JETSONS,
+    Architectures,
+    ArchitectureSetting,
+    ArchName,
+    CMakeList,
+    Code,
+    TorchList,
+    codes_in,
 )
+from probes.nvcc import Offer
+
+EXPORTED_AS = {"TORCH_CUDA_ARCH_LIST": "TORCH_CUDA_ARCH_LIST", "CMAKE_CUDA_ARCHITECTURES": "CUDAARCHS"}
+"""The variable that stands in for an entry while the cache has none."""
 
 
-def mentioned(flags: str) -> set[int]:
-    options = " ".join(re.findall(ARCHITECTURE_OPTION, flags))
-    return {int(number) for number in re.findall(r"(?:sm|compute)_(\d{2,3})", options)}
+class Planned(NamedTuple):
+    architectures: Architectures
+    certain: bool = True
+    generated: bool = False
+    """It was read from the generated commands, so the setting behind it has yet to be found."""
+    setting: ArchitectureSetting | None = None
+    """Where it is not the profile's."""
 
 
-def generated_flags(case: Case) -> tuple[str, str]:
-    if case.generated is None:
-        return "", ""
-    if case.profile.target and not case.profile.toolkit.language:
-        script = case.generated.targets[0].nvcc_script
-        return (script.file, script.text) if script else ("", "")
-    return case.generated.file, case.generated.compiling
+def setting_value(case: Case, plan: Plan, name: str) -> str:
+    cached = case.cache.value(name) or case.cache.properties.get(name)
+    return plan.overrides.get(name) or cached or case.env.get(EXPORTED_AS.get(name, ""), "")
+
+
+def needs_manual(case: Case, plan: Plan) -> bool:
+    """CUDA_ARCH_BIN was asked for, and the next configure will delete it."""
+    asked = "CUDA_ARCH_BIN" in plan.overrides or case.cache.from_command_line("CUDA_ARCH_BIN")
+    is_named = (
+        isinstance(case.profile.architectures, ArchName) and setting_value(case, plan, "CUDA_ARCH_NAME") != "Manual"
+    )
+    return asked and is_named and bool(codes_in(setting_value(case, plan, "CUDA_ARCH_BIN")))
 
 
 def _cards_present(case: Case) -> tuple[int, ...]:
     """What autodetection will see, whatever --gpu says."""
-    return tuple(gpu.architecture for gpu in case.machine.gpus if gpu.architecture)
+    return tuple(gpu.architecture for gpu in case.machine.gpus if gpu.architecture) or case.cards_configured
 
 
-def planned_architectures(case: Case, plan: Plan, cuda: str | None) -> tuple[Architectures, bool]:
-    """What nvcc will be asked for, and whether that is certain."""
-    setting, cache = case.profile.architectures, case.cache
+def _from_commands(case: Case, planned: Architectures, offer: Offer) -> Architectures | None:
+    commands = generated_commands(case)
+    words = {option.rpartition(" ")[2] for option in (*commands.own, *commands.passed_on)}
+    if words & {"all", "all-major"}:
+        return Architectures(entry=planned.entry)
+    # One that nvcc refuses counts also where it is only compiled through.
+    passing = {code._replace(ptx=True) for code in codes_in(" ".join(commands.own)) if offer.refuses(code.name)}
+    codes = compiled_codes(commands.own)
+    codes |= {code for code in passing if code._replace(ptx=False) not in codes}
+    if garbled := commands.garbled:
+        kept = planned.codes if planned.invalid else codes
+        return Architectures(entry=planned.entry, invalid=planned.invalid or f"nvcc gets {garbled}").with_codes(kept)
+    if "native" in words and not codes:
+        present = _cards_present(case)
+        return Architectures(present, (), planned.entry, automatic=True, detected=bool(present))
+    if not codes:
+        return Architectures(entry=planned.entry) if commands.passed_on else None
+    if planned.guessed and planned.real and Code(planned.real[0]) not in codes:
+        planned = planned._replace(automatic=False, built_in=False)  # Set in the shell that configured.
+    # An entry that is odd and still gives sound commands is the project's business.
+    return planned._replace(invalid=planned.invalid if case.profile.known else "").with_codes(codes)
 
-    def value(name: str) -> str:
-        from_environment = case.env.get(name, "") if name == "TORCH_CUDA_ARCH_LIST" else ""
-        return plan.overrides.get(name) or cache.value(name) or cache.properties.get(name) or from_environment
 
-    planned = setting.read(value, cuda)
+def _own_list_at_fault(case: Case, offer: Offer) -> Planned:
+    """With no commands to look at, an entry of the project's own is judged by its name."""
+    if case.generated is not None:
+        return Planned(Architectures(), certain=False)
+    from doctor.facts.architecture_entries import cached_lists, sources
+
+    text = "\n".join(sources(case).values())
+    for own in cached_lists(case, text):
+        now = own.read(case.cache.value, None)
+        if re.search(rf'CUDA_ARCHITECTURES\s+"?\$\{{{re.escape(now.entry)}\}}', text) and compiler_check_failed(case):
+            as_cmake_reads = CMakeList(own.entries).read(case.cache.value, None)
+            if as_cmake_reads.invalid:
+                return Planned(as_cmake_reads, setting=CMakeList(own.entries))
+        if any(offer.refuses(code.name) for code in now.codes):
+            return Planned(now, compiler_check_failed(case), setting=own)
+    return Planned(Architectures(), certain=False)
+
+
+def planned_architectures(case: Case, plan: Plan, offer: Offer) -> Planned:
+    setting, known = case.profile.architectures, case.profile.known
+    manual = {"CUDA_ARCH_NAME": "Manual"} if needs_manual(case, plan) else {}
+    planned = setting.read(lambda name: manual.get(name) or setting_value(case, plan, name), offer.version)
     # A profile knows what another toolkit will change; for other projects, today's flags are the best guess.
-    unchanged = plan.toolkit and not (plan.toolkit.replaces and case.profile.known) and plan.states["cuda"] == "on"
-    if unchanged and not set(setting.entries) & set(plan.overrides):
-        flags = generated_flags(case)[1]
-        # What nvcc's own flags add and the toolkit refuses is another rule's to remove.
-        refused = mentioned(" ".join(map(cache.value, NVCC_FLAG_ENTRIES))) - {
-            *releases.architectures(cuda),
-            *planned.real,
-        }
-        real, ptx = (tuple(number for number in kind if number not in refused) for kind in from_flags(flags))
-        if "-arch=native" in flags and not (real or ptx):
-            present = _cards_present(case)
-            return Architectures(present, (), planned.entry, automatic=True, detected=bool(present)), True
-        if real or ptx:
-            if planned.guessed and planned.real and planned.real[0] not in real:
-                planned = planned._replace(automatic=False, built_in=False)  # Set in the shell that configured.
-            return planned._replace(real=real, ptx=ptx), True
-    if not case.profile.known and not ((entry := cache.get(planned.entry)) and entry.undeclared):
-        return Architectures(), False  # CMake's default is there, used or not.
+    unchanged = not known or (plan.toolkit and not plan.toolkit.replaces and plan.states["cuda"] == "on")
+    is_set = manual or set(setting.entries) & set(plan.overrides)
+    if unchanged and not is_set and (found := _from_commands(case, planned, offer)):
+        return Planned(found, generated=True)
+    if not known:
+        # CMake's default is in the cache, used or not.
+        exported = case.env.get(EXPORTED_AS.get(planned.entry, ""))
+        is_given = case.cache.from_command_line(planned.entry) or exported == setting_value(case, plan, planned.entry)
+        is_faulty = planned.invalid or any(offer.refuses(code.name) for code in planned.codes)
+        if not is_given and not (is_faulty and compiler_check_failed(case)):
+            return _own_list_at_fault(case, offer)
+        if planned.invalid and case.outcome == "generated":
+            return Planned(Architectures(), certain=False)  # Nothing that was generated uses it.
     present = _cards_present(case)
     if planned.guessed and present and plan.states["cuda"] != "on":
-        return planned._replace(real=present, detected=True, built_in=False), True
-    if planned.guessed and case.outcome == "failed" and value(planned.entry) == "native":
-        return planned._replace(invalid="native needs a GPU to look at"), True
+        return Planned(planned._replace(real=present, detected=True, built_in=False))
+    could_look = not case.gpus_hidden or not compiler_check_failed(case)
+    if (
+        planned.guessed
+        and case.outcome == "failed"
+        and could_look
+        and setting_value(case, plan, planned.entry) == "native"
+    ):
+        return Planned(planned._replace(invalid="native needs a GPU to look at"))
     if planned.guessed and not case.build.local and isinstance(setting, TorchList):
-        return Architectures(entry=planned.entry), False  # It may come from the environment, which is not cached.
-    return planned, case.build.has_source or not planned.built_in
+        # It may come from the environment, which is not cached.
+        return Planned(Architectures(entry=planned.entry), certain=False)
+    return Planned(planned, case.build.has_source or not planned.built_in)
 
 
-def setting_decides(case: Case, now: Architectures) -> bool:
-    """Whether a project without a profile leaves the architectures to the usual setting."""
-    entry = case.profile.architectures.entries[0]
-    own_files = (path for path in listfiles_read(case.build) if path.startswith(case.build.source_dir))
-    sources = "\n".join(text for text in map(read_optional, own_files) if "CUDA_ARCH" in text or "gencode" in text)
-    if re.search(rf"NOT\s+(?:DEFINED\s+)?{entry}\b", sources):
-        return True
-    if re.search(rf"(?i:set)\s*\(\s*{entry}\b|\sCUDA_ARCHITECTURES\s|gencode", sources):
-        return False
-    given = case.profile.architectures.read(case.cache.value, None)
-    return given.automatic or {*given.real, *given.ptx} == {*now.real, *now.ptx}
-
-
-def replacement(case: Case, now: Architectures, gpus: tuple[int, ...], supported: tuple[int, ...]) -> Architectures:
+def replacement(
+    case: Case, now: Architectures, gpus: tuple[int, ...], supported: tuple[int, ...], variants: Collection[str] = ()
+) -> Architectures:
+    """What is kept of `now`, with code for each card. `variants` are the names with a suffix that nvcc has."""
     guessed = now.automatic or (now.built_in and now.entry == "CUDA_ARCH_NAME" and len(now.real) > 3)
-    real = {n for n in now.real if n in supported and not (guessed and gpus)}
-    ptx = {n for n in now.ptx if n in supported and not (guessed and gpus)}
-    for wanted in (*gpus, *(n for n in (*now.real, *now.ptx) if n > supported[0])):
+    kept = (code for code in now.codes if code.number in supported and not (guessed and gpus))
+    codes = {code if code.name in variants else code._replace(suffix="") for code in kept}
+    for wanted in (*gpus, *(code.number for code in now.codes if code.number > supported[0])):
         if wanted in supported:
-            real |= {wanted} if wanted in gpus else set()
+            has_own = any(code.number == wanted and not code.ptx for code in codes)
+            codes |= {Code(wanted)} if wanted in gpus and not has_own else set()
         elif older := [n for n in supported if n < wanted and n not in JETSONS]:
-            real.add(older[-1])
-            ptx.add(older[-1])
+            codes |= {Code(older[-1]), Code(older[-1], ptx=True)}
     if not gpus and not case.profile.architectures.has_ptx and guessed:
-        real = {n for n in supported if n not in JETSONS}
-    real = real or {next(n for n in supported if n >= 50)}
-    if not gpus and not ptx and (guessed or not now.invalid):
-        ptx = {max(real)}
-    return Architectures(tuple(sorted(real)), tuple(sorted(ptx)), suffixed=tuple(n for n in now.suffixed if n in real))
+        codes = {Code(n) for n in supported if n not in JETSONS}
+    codes = codes or {Code(next(n for n in supported if n >= 50))}
+    if not gpus and not any(code.ptx for code in codes) and (guessed or not now.invalid):
+        codes |= {max(plain)._replace(ptx=True)} if (plain := [code for code in codes if not code.suffix]) else set()
+    # nvcc refuses machine code for an architecture beside that for its family.
+    return Architectures().with_codes(
+        code for code in codes if code.suffix or code.ptx or code._replace(suffix="f") not in codes
+    )
+
+
+def possible_edits(case: Case, offer: Offer, listfiles: Iterable[str]) -> Iterator[list[Edit]]:
+    """For a build of which only the cache and the listfiles are at hand: changes to try, the likeliest first."""
+    from doctor.facts.architecture_entries import cached_lists, read_sources, unset_lists
+
+    def rewritten(setting: ArchitectureSetting, now: Architectures) -> list[Edit]:
+        return setting.write(replacement(case, now, case.gpus, offer.numbers, offer.variants))
+
+    text = "\n".join(read_sources(case, listfiles).values())
+    own = list(cached_lists(case, text))
+    lists: list[ArchitectureSetting] = [CMakeList(), *own]
+    read = [(setting, setting.read(case.cache.value, None)) for setting in lists]
+    at_fault = [(one, now) for one, now in read if now.invalid or any(offer.refuses(code.name) for code in now.codes)]
+    if at_fault:
+        yield [edit for setting, now in at_fault for edit in rewritten(setting, now)]
+        return
+    for one in own:
+        if not re.fullmatch(r"[\daf;]+", one.sample):
+            yield rewritten(one._replace(sample=""), one.read(case.cache.value, None))
+    for one in unset_lists(case, text):
+        yield rewritten(one, one.read(case.cache.value, None)._replace(automatic=True))

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from doctor.cmake.build import Build
 from doctor.cmake.cache import Cache, Entry
 from doctor.cmake.generated import Generated, read_target
+from doctor.facts.architectures import from_flags
 from doctor.facts.case import Case
 from doctor.facts.installs import toolkit_at
 from doctor.facts.searches import ROOT
 from doctor.model.report import Edit
-from doctor.projects.architectures import Architectures, from_flags
 from doctor.reading import read_optional
 from probes.files import names
 from probes.layouts import prefix_of
@@ -69,5 +69,5 @@ def recovered_settings(case: Case) -> Iterator[Edit]:
         elif path and spec.search and spec.search.library and not case.cache.found(spec.search.library):
             yield from (Edit(spec.search.include, f"{prefix_of(path)}/include"), Edit(spec.search.library, path))
     script = old.targets[0].nvcc_script
-    real, ptx = from_flags(script.text if script else old.compiling)
-    yield from case.profile.architectures.write(Architectures(real, ptx)) if real else ()
+    built = from_flags(" ".join(script.words) if script else old.compiling)
+    yield from case.profile.architectures.write(built) if built.codes else ()

@@ -10,8 +10,8 @@ from doctor.fix.command import on_path
 from doctor.model.report import Edit
 from doctor.plan.leaving import leave_other_toolkits
 from doctor.projects.architectures import numbers
-from probes import releases
 from probes.model import Toolkit
+from probes.nvcc import offer_of
 
 REDETECT_COMPILERS = Edit("CMAKE_PLATFORM_INFO_INITIALIZED")
 """Without this, CMake answers a changed compiler by deleting the cache, the other -D of the command included."""
@@ -93,7 +93,7 @@ def _language_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
         return []
     edits = ([REDETECT_COMPILERS] if cached else []) + [Edit(COMPILER, toolkit.nvcc)]
     # CMake caches nvcc's default architecture, and tests the new compiler with it.
-    supported = releases.architectures(toolkit.version)
+    supported = offer_of(toolkit).numbers
     default = case.cache.get("CMAKE_CUDA_ARCHITECTURES")
     if default and not default.undeclared and supported and not set(numbers(default.value)) <= set(supported):
         edits.append(Edit(default.name))

@@ -7,12 +7,14 @@ from doctor.facts.installs import short_version, toolkit_entries, version_of_ent
 from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, ROOT, Status, root_is_new
 from doctor.model import ids
 from doctor.model.report import Evidence
+from doctor.plan.driver import shortfall
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
+from doctor.plan.fixed_architectures import lacks_fixed_architectures
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
 from doctor.plan.toolkit_edits import is_broken_link
 from probes import releases
 from probes.model import Toolkit
-from probes.versions import version_key
+from probes.nvcc import offer_of
 
 _SPELLINGS = {"cublas": "cuBLAS", "curand": "cuRAND", "cufft": "cuFFT", "cusparse": "cuSPARSE", "cusolver": "cuSOLVER"}
 
@@ -42,27 +44,15 @@ def _incomplete(case: Case, toolkit: Toolkit) -> Fault | None:
 
 
 def _wrong_for_target(case: Case, toolkit: Toolkit) -> Fault | None:
-    supported = releases.architectures(toolkit.version)
+    supported = offer_of(toolkit).numbers if case.gpus else ()
     for gpu in case.gpus if supported else ():
         if gpu < supported[0] and (case.named_gpus or case.gpus[-1] < supported[0]):
             text = f"cannot build for sm_{gpu}: the last release that can is {releases.last_cuda_for(gpu)}"
             return Fault(ids.GPU_UNSUPPORTED, text)
-        if (
-            gpu // 10 > supported[-1] // 10
-            and not case.profile.architectures.has_ptx
-            and releases.is_known(toolkit.version)
-        ):
+        if gpu // 10 > supported[-1] // 10 and not case.profile.architectures.has_ptx and offer_of(toolkit).complete:
             return Fault(ids.GPU_UNSUPPORTED, f"cannot build for sm_{gpu}, which needs {releases.first_cuda_for(gpu)}")
-    floor = releases.driver_floor(toolkit.version)
-    if case.driver and floor and version_key(case.driver) < version_key(floor)[: len(version_key(case.driver))]:
-        # NVIDIA's containers bring a newer user-space driver along.
-        bridged = case.build.local and os.path.isdir(os.path.join(toolkit.prefix, "compat"))
-        return (
-            None
-            if bridged
-            else Fault(ids.DRIVER_TOO_OLD, f"needs driver {floor} or later, and the driver is {case.driver}")
-        )
-    return None
+    short = shortfall(case, toolkit)
+    return Fault(ids.DRIVER_TOO_OLD, short.needs, short.because) if short and short.needs else None
 
 
 def _no_host_compiler(case: Case, toolkit: Toolkit) -> Fault | None:
@@ -85,6 +75,8 @@ def _cannot_run_here(case: Case, toolkit: Toolkit) -> Fault | None:
 def unfit(case: Case, toolkit: Toolkit) -> Fault | None:
     """Why this toolkit cannot serve this build, however the entries are set."""
     fault = _unfit_in_itself(case, toolkit)
+    if not fault and not case.profile.known and case.build.local:
+        fault = lacks_fixed_architectures(case, toolkit, lambda other: not _unfit_in_itself(case, other))
     if fault or not case.torch:
         return fault
     from doctor.plan.torch_faults import torch_fault

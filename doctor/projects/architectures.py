@@ -1,7 +1,7 @@
-"""The three ways in which projects let the user name GPU architectures. An architecture is a number: 89."""
+"""The ways in which projects let the user name GPU architectures. An architecture is a number: 89."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from doctor.model.report import Edit
@@ -10,8 +10,32 @@ from probes.versions import version_key
 JETSONS = (32, 53, 62, 72, 87, 88, 101, 110)
 """And NVIDIA's other embedded chips."""
 
+_THOR = {101, 110}
+"""One chip, which CUDA 13 renumbered."""
+
 Lookup = Callable[[str], str]
 """The value of a setting; empty when it is not set."""
+
+
+class Code(NamedTuple):
+    """Machine code or PTX for one architecture."""
+
+    number: int
+    suffix: str = ""
+    """"a" for this architecture alone, "f" for its family."""
+    ptx: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"{self.number}{self.suffix}"
+
+    def runs_on(self, gpu: int) -> bool:
+        """For PTX, given a driver that can compile it."""
+        if self.ptx and not self.suffix:
+            return self.number <= gpu
+        if self.suffix == "a" or self.number in JETSONS or gpu in JETSONS:
+            return self.number == gpu or {self.number, gpu} == _THOR
+        return self.number // 10 == gpu // 10 and self.number <= gpu
 
 
 class Architectures(NamedTuple):
@@ -26,8 +50,17 @@ class Architectures(NamedTuple):
     """The numbers come from a list in the project, which other versions and forks change."""
     invalid: str = ""
     """Why the project refuses the value."""
-    suffixed: tuple[int, ...] = ()
-    """Those asked for in their "a" variant."""
+    variants: tuple[Code, ...] = ()
+    """Those with a suffix, which are in neither `real` nor `ptx`."""
+
+    @property
+    def codes(self) -> list[Code]:
+        return sorted({*map(Code, self.real), *(Code(number, ptx=True) for number in self.ptx), *self.variants})
+
+    def with_codes(self, codes: Iterable[Code]) -> "Architectures":
+        ordered = sorted(set(codes))
+        real, ptx = (tuple(c.number for c in ordered if not c.suffix and c.ptx == kind) for kind in (False, True))
+        return self._replace(real=real, ptx=ptx, variants=tuple(code for code in ordered if code.suffix))
 
     @property
     def guessed(self) -> bool:
@@ -46,19 +79,26 @@ class ArchitectureSetting(Protocol):
     def write(self, wanted: Architectures) -> list[Edit]: ...
 
 
+def codes_in(text: str) -> list[Code]:
+    """However they are written: 86, 8.6, sm_86, 9.0a."""
+    found = re.findall(r"(?<![\d.])(\d{1,2})\.?(\d)([af](?![a-z]))?(?!\.?\d)", text)
+    return [Code(int(major + minor), suffix) for major, minor, suffix in found]
+
+
 def numbers(text: str) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(map(int, re.findall(r"(?<!\d)\d{2,3}(?!\d)", text.replace(".", "")))))
+    return tuple(dict.fromkeys(code.number for code in codes_in(text)))
 
 
 def dotted(architecture: int) -> str:
     return f"{architecture // 10}.{architecture % 10}"
 
 
-def from_flags(flags: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The real and the PTX architectures in nvcc's -gencode and --generate-code options."""
-    codes = " ".join(re.findall(r"code=\[?((?:(?:sm|compute)_\d+[af]?,?)+)", flags))
-    real, ptx = (sorted({int(n) for n in re.findall(rf"{kind}_(\d{{2,3}})", codes)}) for kind in ("sm", "compute"))
-    return tuple(real), tuple(ptx)
+def _kinds(wanted: Architectures) -> dict[Code, set[bool]]:
+    """Each architecture once, with whether it is wanted as machine code (False), PTX (True) or both."""
+    kinds: dict[Code, set[bool]] = {}
+    for code in wanted.codes:
+        kinds.setdefault(code._replace(ptx=False), set()).add(code.ptx)
+    return kinds
 
 
 def _automatic(entry: str, detected: str, fallback: tuple[int, ...]) -> Architectures:
@@ -100,9 +140,10 @@ class ArchName(NamedTuple):
         )
 
     def write(self, wanted: Architectures) -> list[Edit]:
-        edits = [Edit("CUDA_ARCH_NAME", "Manual"), Edit("CUDA_ARCH_BIN", " ".join(map(str, wanted.real)))]
+        real = wanted.real or wanted.ptx
+        edits = [Edit("CUDA_ARCH_NAME", "Manual"), Edit("CUDA_ARCH_BIN", " ".join(map(str, real)))]
         # Left alone, the PTX default is older than some toolkits accept.
-        ptx = Edit("CUDA_ARCH_PTX", " ".join(map(str, wanted.ptx or wanted.real[-1:])))
+        ptx = Edit("CUDA_ARCH_PTX", " ".join(map(str, wanted.ptx or real[-1:])))
         return [*edits, ptx] if self.has_ptx else edits
 
 
@@ -115,7 +156,13 @@ FAMILIES: Mapping[str, tuple[int, ...]] = {
     "Ampere": (80, 86),
     "Ada": (89,),
     "Hopper": (90,),
-    "Blackwell": (100,),
+    "Blackwell": (100, 120),
+    "Rubin": (107,),
+    "Kepler+Tesla": (37,),
+    "Maxwell+Tegra": (53,),
+    "Volta+Tegra": (72,),
+    "Ampere+Tegra": (87,),
+    "Blackwell+Tegra": (110,),
 }
 
 
@@ -131,22 +178,29 @@ class TorchList(NamedTuple):
         if text in ("", "Auto"):
             common = (50, 80, 86, 89, 90) if version_key(cuda) >= (12,) else (35, 50)
             return _automatic(entry, value("CUDA_GPU_DETECT_OUTPUT"), common)
-        real: list[int] = []
-        ptx: list[int] = []
+        codes: list[Code] = []
         invalid = ""
         for word in re.findall(r"[^;\s]+", text):
+            for item in word.split(","):
+                name = item.removesuffix("+PTX")
+                found = [*map(Code, FAMILIES.get(name, ()))] or codes_in(name)
+                codes += found + [code._replace(ptx=True) for code in found if name != item]
             name = word.removesuffix("+PTX")
-            found = FAMILIES.get(name) or numbers(name)
-            real += found
-            ptx += found if name != word or name in FAMILIES else ()
-            if found and name not in FAMILIES and not re.fullmatch(r"\d+\.\d[af]?(\(\d+\.\d\))?", name):
-                invalid = f"{word} is not in the form {dotted(found[0])}"
-        suffixed = numbers(" ".join(re.findall(r"[\d.]+(?=a)", text)))
-        return Architectures(tuple(real), tuple(ptx), entry, invalid=invalid, suffixed=suffixed)
+            if (
+                (found or "," in word)
+                and name not in FAMILIES
+                and not re.fullmatch(r"\d+\.\d[af]?(\(\d+\.\d\))?", name)
+            ):
+                invalid = (
+                    "it takes semicolons, not commas"
+                    if "," in word
+                    else f"{word} is not in the form {dotted(found[0].number)}"
+                )
+        return Architectures(entry=entry, invalid=invalid).with_codes(codes)
 
     def write(self, wanted: Architectures) -> list[Edit]:
-        words = [dotted(n) + ("+PTX" if n in wanted.ptx else "") for n in sorted({*wanted.real, *wanted.ptx})]
-        return [Edit(self.entries[0], ";".join(words + [dotted(n) + "a" for n in wanted.suffixed]))]
+        words = (dotted(one.number) + one.suffix + "+PTX" * (True in kinds) for one, kinds in _kinds(wanted).items())
+        return [Edit(self.entries[0], ";".join(words))]
 
 
 class CMakeList(NamedTuple):
@@ -157,13 +211,52 @@ class CMakeList(NamedTuple):
 
     def read(self, value: Lookup, cuda: str | None) -> Architectures:
         entry = self.entries[0]
-        words = value(entry).split(";")
-        if words == ["native"]:
+        text = value(entry)
+        if text == "native":
             return Architectures(entry=entry, automatic=True)
-        real = numbers(" ".join(word for word in words if not word.endswith("-virtual")))
-        ptx = numbers(" ".join(word for word in words if not word.endswith("-real")))
-        return Architectures(real, ptx, entry)
+        codes = [
+            code._replace(ptx=ptx)
+            for word in re.split(r"[;,\s]+", text)
+            for code in [*map(Code, FAMILIES.get(word.capitalize(), ()))] or codes_in(word)
+            for ptx in (False, True)
+            if not word.endswith("-real" if ptx else "-virtual")
+        ]
+        odd = [word for word in text.split(";") if not re.fullmatch(r"(?:\d+[af]?(?:-real|-virtual)?)?", word)]
+        invalid = f"{odd[0]} is not in the form 75;86" if odd and codes else ""
+        return Architectures(entry=entry, invalid=invalid).with_codes(codes)
 
     def write(self, wanted: Architectures) -> list[Edit]:
-        words = (f"{n}{'' if n in wanted.ptx else '-real'}" for n in sorted({*wanted.real, *wanted.ptx}))
+        words = (
+            one.name + ("" if len(kinds) == 2 else "-virtual" if True in kinds else "-real")
+            for one, kinds in _kinds(wanted).items()
+        )
         return [Edit(self.entries[0], ";".join(words))]
+
+
+class OwnList(NamedTuple):
+    """A list in an entry of the project's own, which is written in the spelling that it has."""
+
+    entries: tuple[str, ...]
+    sample: str
+    """Its value or its default."""
+    single: bool = False
+    """The project takes one architecture, not a list."""
+    has_ptx: bool = False
+
+    def read(self, value: Lookup, cuda: str | None) -> Architectures:
+        entry = self.entries[0]
+        return Architectures(entry=entry).with_codes(codes_in(value(entry) or self.sample))
+
+    def write(self, wanted: Architectures) -> list[Edit]:
+        if self.single:
+            wanted = wanted.with_codes(wanted.codes[:1])
+        if "-real" in self.sample or "-virtual" in self.sample:
+            return CMakeList(self.entries).write(wanted)
+        prefix = re.split(r"\d", self.sample)[0]
+        words = (
+            prefix
+            + (dotted(one.number) + one.suffix if "." in self.sample else one.name)
+            + "+PTX" * (True in kinds and "+PTX" in self.sample)
+            for one, kinds in _kinds(wanted).items()
+        )
+        return [Edit(self.entries[0], next((mark for mark in ";, " if mark in self.sample), ";").join(words))]

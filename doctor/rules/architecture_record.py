@@ -3,18 +3,19 @@
 from collections.abc import Iterator, Sequence
 
 from doctor.cmake.generated import targets
+from doctor.facts.architectures import from_flags
 from doctor.facts.case import Case
 from doctor.model import ids
 from doctor.model.report import Edit
 from doctor.plan.planning import Plan
-from doctor.projects.architectures import from_flags, numbers
+from doctor.projects.architectures import numbers
 from doctor.rules.problem import Problem
 
 
 def _built_for(case: Case, plan: Plan) -> tuple[int, ...]:
     if case.generated is None or plan.states["cuda"] != "on":
         return ()
-    return next(filter(None, (from_flags(target.text)[0] for target in targets(case.build))), ())
+    return next(filter(None, (from_flags(target.text).real for target in targets(case.build))), ())
 
 
 def architecture_record(case: Case, plan: Plan, found: Sequence[Problem]) -> Iterator[Problem]:

@@ -81,6 +81,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     run_time.other_copy,
     run_time.opened_by_link_name,
     run_time.older_driver,
+    run_time.unchecked_gpu,
     input.edited_cache,
     input.other_builds,
 )

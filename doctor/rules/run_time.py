@@ -8,11 +8,11 @@ from doctor.facts.installs import same_place
 from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Edit, Evidence
+from doctor.plan.driver import shortfall
 from doctor.plan.library_faults import has_link_name
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
 from probes import releases
-from probes.versions import version_key
 
 _LINKER_FLAGS = ("CMAKE_EXE_LINKER_FLAGS", "CMAKE_SHARED_LINKER_FLAGS")
 _RPATH_FIRST = "-Wl,--disable-new-dtags"
@@ -78,15 +78,24 @@ def opened_by_link_name(case: Case, plan: Plan) -> Iterator[Problem]:
 def older_driver(case: Case, plan: Plan) -> Iterator[Problem]:
     """Below the floor of its major, the toolkit itself is refused."""
     cuda = plan.cuda
-    shipped = cuda and case.driver and releases.release_driver(cuda.version)
-    if cuda and shipped and version_key(case.driver)[:1] < version_key(shipped)[:1]:
-        because = Evidence(f"CUDA {cuda.version} came with driver {shipped}")
+    if cuda and (short := shortfall(case, cuda)) and not short.needs:
+        shipped = case.driver and releases.release_driver(cuda.version)
+        because = (Evidence(f"CUDA {cuda.version} came with driver {shipped}"),) if shipped else ()
         help_text = "it runs, but cannot compile this toolkit's PTX: build for your GPU's own architecture"
+        title = f"{short.driver} is older than the toolkit"
+        yield Problem(ids.DRIVER_OLDER, title, because + short.because, "cuda", "note", help=help_text)
+
+
+def unchecked_gpu(case: Case, plan: Plan) -> Iterator[Problem]:
+    if not plan.cuda or case.named_gpus or case.cross_compiling or not case.gpus_hidden:
+        return
+    unchecked = [*([] if case.gpus else ["GPU"]), *([] if case.driver else ["driver"])]
+    if unchecked:
         yield Problem(
-            ids.DRIVER_OLDER,
-            f"driver {case.driver} is older than the toolkit",
-            (because,),
+            ids.GPU_NOT_CHECKED,
+            f"the {' and the '.join(unchecked)} {'were' if unchecked[1:] else 'was'} not checked",
+            (Evidence("on Windows and in WSL only nvidia-smi tells, and a diagnosis runs no program"),),
             "cuda",
             "note",
-            help=help_text,
+            help="`cmake-doctor probe` asks it; then pass --gpu and --driver",
         )

@@ -77,3 +77,26 @@ def test_native_architectures_without_a_gpu(machine, lab):
     command = machine.doctor("fix", machine.build, "--gpu", "8.6").stdout
     assert command.endswith(" -DCMAKE_CUDA_ARCHITECTURES=86-real\n")
     assert machine.run(["sh", "-c", f"{command}cmake --build {machine.build}"]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("variable", "given", "later", "cured"),
+    [
+        ("", "8.6", False, "86"),
+        ("", "sm_75,sm_86", True, "75;86"),
+        ("", "35;90a", True, "90a"),
+        ("CUDAARCHS", "35;7.5", False, "75"),
+    ],
+)
+def test_architectures_of_the_cuda_language_compile(machine, lab, variable, given, later, cured):
+    write(machine.source / "kernel.cu", "__global__ void nothing() {}\n")
+    lines = ["cmake_minimum_required(VERSION 3.24)", "project(k CUDA)", "add_library(k kernel.cu)"]
+    write(machine.source / "CMakeLists.txt", "\n".join(lines))
+    compiler = f"-DCMAKE_CUDA_COMPILER={CUDA}/bin/nvcc"
+    if later:
+        machine.configure(compiler)
+    machine.env |= {variable: given} if variable else {}
+    machine.configure(compiler, *([] if variable else [f"-DCMAKE_CUDA_ARCHITECTURES={given}"]), ok=later)
+    command = machine.diagnose()["fix"]["command"]
+    assert machine.run(["sh", "-c", f"{command} && cmake --build {machine.build}"]).returncode == 0
+    assert (machine.cached("CMAKE_CUDA_ARCHITECTURES"), variable in command) == (cured, True)

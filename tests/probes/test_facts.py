@@ -44,7 +44,7 @@ def test_architectures():
 
 def test_a_future_release_gets_no_invented_limits():
     assert not releases.is_known("14.0")
-    assert releases.architectures("14.0") == releases.architectures("13.2")
+    assert releases.architectures("14.0") == releases.architectures("13.5")
     assert (releases.compiler_limits("14.0"), releases.driver_floor("14.0")) == (CompilerLimits(), None)
 
 

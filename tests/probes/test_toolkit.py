@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from probes.model import CompilerLimits
+from probes.nvcc import offer_of
 from probes.toolkit import inspect_toolkit
 from tests.support.elf import THIS_CPU, write_shared_object
 from tests.support.installs import SITE_PACKAGES, TARGETS, link, make_toolkit, write
@@ -95,3 +96,20 @@ def test_extras_belong_to_the_toolkit_and_other_parts_of_an_environment_do_not(t
     assert inspect_toolkit(str(cupti)).prefix == f"{tmp_path}/a"
     other = write_shared_object(make_toolkit(tmp_path / "b", layout="conda") / "lib/ollama/libcudart.so.11")
     assert inspect_toolkit(str(other)) is None
+
+
+def test_the_architectures_inside_nvcc_beat_the_table(tmp_path):
+    prefix = make_toolkit(tmp_path / "cuda", "13.0")
+    assert offer_of(inspect_toolkit(str(prefix))).refused(["70", "90a", "90f", "107", "120f"]) == ["70", "90f", "107"]
+    prefix = make_toolkit(tmp_path / "other", "13.0")
+    names = ["compute_80", "compute_107", "compute_107a", "compute_%d", "sm_20"]
+    write_shared_object(prefix / "bin/nvcc", strings=["Cuda compilation tools, release 13.0, V13.0.1", *names])
+    assert offer_of(inspect_toolkit(str(prefix)))[1:] == ((80, 107), {"107a"}, True)
+
+
+def test_the_clang_limit_is_not_that_of_another_system(tmp_path):
+    prefix = make_toolkit(tmp_path / "cuda", "13.0")
+    header = prefix / "include/crt/host_config.h"
+    other = "\n#if defined(__HORIZON__)\n#if (__clang_major__ >= 18) || (__clang_major__ < 3)\n#error\n#endif\n#endif\n"
+    write(header, other + header.read_text())
+    assert inspect_toolkit(str(prefix)).limits.max_clang == 20

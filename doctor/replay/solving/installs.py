@@ -13,7 +13,7 @@ from doctor.facts.installs import named_toolkit, same_place
 from doctor.facts.searches import COMPILER
 from doctor.model.features import LABELS
 from doctor.model.report import Edit
-from doctor.plan.architectures import replacement
+from doctor.plan.architectures import possible_edits, replacement
 from doctor.plan.library import best_installed
 from doctor.plan.toolkit import usable_toolkits
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list, toolkit_edits
@@ -23,12 +23,11 @@ from doctor.replay.slicing.cause import Search
 from doctor.replay.slicing.names import library_in
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.searches import read_search, sought
-from doctor.replay.solving.architectures import architecture_edits
 from doctor.replay.solving.files import fits_target, prefixes, result_in
 from doctor.replay.solving.move import EXACT, MAKESHIFT, SWITCH_ON, Move
-from probes import releases
 from probes.catalog import CATALOG
 from probes.model import Library, Toolkit
+from probes.nvcc import offer_of
 
 FIND_CUDA_NVCC = "CUDA_NVCC_EXECUTABLE"
 _MOST_PASSED_OVER = 3
@@ -83,16 +82,14 @@ class Installs:
     def architectures(self, undetected: str = "") -> list[Move]:
         """`undetected` is an entry that asks for this machine's GPU, where there is none."""
         toolkit = named_toolkit(self._trial)
-        supported = releases.architectures(toolkit and toolkit.version)
-        if undetected and supported:
-            chosen = replacement(self.case, Architectures(automatic=True), self.case.gpus, supported)
-            note = (
-                "" if self.case.gpus else "With no GPU in sight it builds PTX for the oldest card; --gpu names yours."
-            )
-            return [Move(tuple(CMakeList().write(chosen)), SWITCH_ON, note)]
-        edits = tuple(architecture_edits(self._trial, supported))
-        note = "It drops the GPU architectures that nvcc refuses; --gpu names yours."
-        return [Move(edits, SWITCH_ON, "" if self.case.gpus else note)]
+        if not toolkit or not (offer := offer_of(toolkit)).numbers:
+            return []
+        if undetected:
+            chosen = replacement(self.case, Architectures(automatic=True), self.case.gpus, offer.numbers)
+            note = "No GPU was detected, so it builds PTX for the oldest card; pass --gpu to choose."
+            return [Move(tuple(CMakeList().write(chosen)), SWITCH_ON, "" if self.case.gpus else note)]
+        note = "" if self.case.gpus else "It builds only for GPU architectures that nvcc has; pass --gpu to choose."
+        return [Move(tuple(edits), SWITCH_ON, note) for edits in possible_edits(self._trial, offer, self.run.files)]
 
     def given_prefixes(self) -> list[Move]:
         """A test project searches for itself, and is handed CMAKE_PREFIX_PATH at most."""
