@@ -22,7 +22,15 @@ from doctor.plan.architectures import (
 )
 from doctor.plan.driver import Shortfall, shortfall
 from doctor.plan.planning import Plan
-from doctor.projects.architectures import Architectures, ArchitectureSetting, ArchName, CMakeList, Code, numbers
+from doctor.projects.architectures import (
+    Architectures,
+    ArchitectureSetting,
+    ArchName,
+    CMakeList,
+    Code,
+    OwnList,
+    numbers,
+)
 from doctor.rules.problem import Problem
 from probes import releases
 from probes.nvcc import Offer, offer_of
@@ -219,7 +227,9 @@ def architectures(case: Case, plan: Plan) -> Iterator[Problem]:
             own = setting.read(case.cache.value, offer.version)
             now = now._replace(entry=own.entry).with_codes(own.codes if now.invalid else now.codes)
             problem = _mismatch(case, plan, planned._replace(architectures=now), gpus, offer) or problem
-    chosen = replacement(case, now, gpus, offer.numbers, offer.variants)
+    # Where there is room for one architecture, that is the card's.
+    kept = Architectures() if gpus and isinstance(setting, OwnList) and setting.single else now
+    chosen = replacement(case, kept, gpus, offer.numbers, offer.variants)
     if setting is None:
         yield from _hard_coded(case, plan, problem, now, chosen, offer)
         return

@@ -38,7 +38,7 @@ def take_advice(machine, *arguments):
     assert done.returncode == 0, done.stderr
     machine.env = dict(word.partition("=")[::2] for word in shlex.split(done.stdout) if "=" in word)
     assert ids(machine.diagnose(*arguments)) == []
-    return ids(report), report["fix"]["argv"][5:]
+    return ids(report), [word for word in report["fix"]["argv"] if word.startswith(("-D", "-U"))]
 
 
 @pytest.mark.parametrize(
