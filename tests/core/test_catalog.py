@@ -10,20 +10,9 @@ import pytest
 from probes.catalog import CATALOG
 from tests.support.elf import write_shared_object
 from tests.support.installs import write
-from tests.support.workstation import REPOSITORY, ids, states, validate
+from tests.support.workstation import REPOSITORY, ids, manual_examples, states, validate
 
-ROW = """GpuLibrary(
-    "cufoo",
-    "cuFoo",
-    "cufoo.h",
-    ("cufoo",),
-    sonames=(1,),
-    smoke_test="return cufooGetVersion() == 0;",
-    wheel_dirs=("nvidia/cufoo",),
-    version_macros=(("CUFOO_MAJOR", "CUFOO_MINOR"),),
-    conda="cufoo",
-    pip="nvidia-cufoo-cu{major}",
-)"""
+(ROW,) = manual_examples("Add a library")
 WITH_ROW = f"""
 from probes.catalog import CATALOG, GpuLibrary
 CATALOG["cufoo"] = {ROW}

@@ -7,9 +7,10 @@ import types
 import pytest
 
 from doctor import diagnose
+from doctor.rules import host_compiler
 from probes.compilers import identify
 from tests.support.installs import make_nccl, make_toolkit, write
-from tests.support.workstation import REPOSITORY, ids, states
+from tests.support.workstation import ids, manual_examples, states
 
 
 @pytest.fixture
@@ -119,9 +120,18 @@ def test_loader_would_take_another_copy(machine, caffe):
 
 def test_the_manuals_example_profile_cures_its_project(machine, solver, monkeypatch):
     example = types.ModuleType("solver")
-    exec(re.search(r"```python\n(.*?)```", (REPOSITORY / "docs/development.md").read_text(), re.S)[1], vars(example))
+    exec(manual_examples("Add a project")[0], vars(example))
     monkeypatch.setattr("doctor.projects.registry.PROFILES", (example,))
     make_nccl(machine.home / "sdk/nccl")
     machine.configure("-DSOLVER_USE_NCCL=ON")
     assert machine.run(diagnose(machine.build, env=machine.env)["fix"]["argv"]).returncode == 0
     assert states(diagnose(machine.build, env=machine.env)) == {"cuda": "on", "cudnn": "off", "nccl": "on"}
+
+
+def test_the_manuals_example_check_gives_its_command(machine, monkeypatch):
+    names = dict(vars(host_compiler))
+    exec(manual_examples("Add a check")[0], names)
+    monkeypatch.setattr("doctor.rules.registry.RULES", (names["fast_math"],))
+    write(machine.source / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(p NONE)")
+    machine.configure("-GNinja", "-DCMAKE_CUDA_FLAGS=-g --fast-math")
+    assert diagnose(machine.build, env=machine.env)["fix"]["argv"][-1] == "-DCMAKE_CUDA_FLAGS=-g --use_fast_math"

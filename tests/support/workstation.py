@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -104,3 +105,9 @@ class Workstation:
     def cached(self, name):
         lines = (self.build / "CMakeCache.txt").read_text().splitlines()
         return next((line.partition("=")[2] for line in lines if line.startswith(f"{name}:")), None)
+
+
+def manual_examples(heading):
+    """The blocks of code under a heading of docs/development.md."""
+    section = (REPOSITORY / "docs/development.md").read_text().partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    return re.findall(r"```\w+\n(.*?)```", section, re.DOTALL)
