@@ -103,3 +103,24 @@ def test_few_files_name_a_library():
     files = [path for path in files if not {"projects", "logs"} & set(path.relative_to(REPOSITORY).parts)]
     naming = [str(path.relative_to(REPOSITORY)) for path in files if re.search("(?i)cudnn|nccl", _code(path))]
     assert len(naming) <= 4, naming
+
+
+def test_pytorch_gets_a_library_when_it_is_asked_for_and_only_then(machine, cuda):
+    machine.check_out("like-pytorch")
+    with (machine.source / "CMakeLists.txt").open("a") as listfile:
+        listfile.write("""
+option(USE_CUSPARSELT "Use cuSPARSELt" ON)
+if(USE_CUSPARSELT)
+  find_path(CUSPARSELT_INCLUDE_PATH cusparseLt.h)
+  find_library(CUSPARSELT_LIBRARY_PATH cusparseLt)
+  if(NOT CUSPARSELT_INCLUDE_PATH OR NOT CUSPARSELT_LIBRARY_PATH)
+    set(USE_CUSPARSELT OFF CACHE BOOL "Use cuSPARSELt" FORCE)
+  endif()
+endif()
+""")
+    prefix = install(machine.home / "sdk/sparse", CATALOG["cusparselt"], "0.6.2")
+    machine.configure(f"-DCUDA_TOOLKIT_ROOT_DIR={cuda}", "-DTORCH_CUDA_ARCH_LIST=8.0", "-DUSE_NCCL=OFF")
+    assert "cusparselt" not in json.dumps([machine.diagnose()[key] for key in ("features", "findings")]).lower()
+    _, after = machine.cure("--want", "cusparselt")
+    row = {"state": "on", "flag": "USE_CUSPARSELT", "version": "0.6.2", "detail": str(prefix)}
+    assert after["features"]["cusparselt"] == row
