@@ -30,7 +30,8 @@ def leads_to(case: Case, value: str, part: Part, install: Library | Toolkit) -> 
     if isinstance(install, Toolkit):
         # An nvcc that cannot be told, such as a ccache link, is the user's business.
         other = toolkit_at(case, value)
-        return same_place(other.prefix, install.prefix) if other else part == "nvcc" and "/" not in value.strip("/")
+        is_program = part == "nvcc" and (os.path.isfile(value) or not os.path.isabs(value))
+        return same_place(other.prefix, install.prefix) if other else is_program
     is_above = part == "prefix" and same_place(os.path.join(value, "include"), install.include_dir)
     return is_above or same_place(value, place(install, part))
 
@@ -44,7 +45,11 @@ def exported_libraries(case: Case, feature: str, search: LibrarySearch) -> Itera
 
 
 def _passed_by(case: Case, name: str, asked: Install, current: Install | None) -> tuple[Install, Fault | None]:
-    if current is None or same_place(current.prefix, asked.prefix):
+    if (
+        current is None
+        or same_place(current.prefix, asked.prefix)
+        or same_place(current.include_dir, asked.include_dir)
+    ):
         return asked, None
     because = exported(name, case.env[name], "what a search has once found stays in the cache")
     return asked, Fault(ids.SETTING_IGNORED, f"is not the one that {name} names", (because,))

@@ -8,6 +8,7 @@ from doctor.cmake.generated import listfiles_read
 from doctor.facts.case import Case
 from doctor.facts.guessed_state import search_results
 from doctor.facts.installs import named_toolkit
+from doctor.facts.intent.environment import set_by_environment
 from doctor.facts.intent.hints import hint_entries
 from doctor.facts.searches import closed_switches, result_entries, uses_bundled
 from doctor.model import ids
@@ -194,6 +195,7 @@ def bundled_despite_hint(case: Case, plan: Plan) -> Iterator[Problem]:
         if not search or not search.bundled or feature in plan.libraries or plan.states[feature] == "off":
             continue
         hints = [entry.name for entry in hint_entries(case.cache, case.profile, feature) if entry.undeclared]
+        hints += [name for name in search.exported if name in case.env and set_by_environment(case.build, case.profile)]
         if hints and uses_bundled(case.cache, search, plan.overrides):
             switch = search.bundled.system_switch.name
             title = f"{hints[0]} has no effect: {case.profile.name} builds its bundled {LABELS[feature]}"
