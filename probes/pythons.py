@@ -30,6 +30,8 @@ class Python(NamedTuple):
     include_dir: str | None
     library: str | None
     module_dirs: tuple[str, ...]
+    standard_library: str
+    is_virtual: bool
 
 
 def header_version(include_dir: str) -> str | None:
@@ -82,12 +84,16 @@ def inspect_python(executable: str, env: Mapping[str, str]) -> Python | None:
     base = os.path.dirname(real(virtual["home"]) if is_copy else os.path.dirname(target))
     recorded = re.match(r"\d+\.\d+", virtual.get("version") or virtual.get("version_info") or "")
     version = version_in_name(target) or (recorded[0] if recorded else None)
-    if not version or not first_file(f"{base}/{lib}/python{version}/os.py" for lib in ("lib", "lib64")):
+    landmark = first_file(f"{base}/{lib}/python{version}/os.py" for lib in ("lib", "lib64"))
+    if not version or not landmark:
         return None
     header = first_file(f"{base}/include/python{version}{flags}/Python.h" for flags in ("", "m"))
     isolated = bool(virtual) and virtual.get("include-system-site-packages", "").lower() != "true"
     directories = _module_dirs(prefix if virtual else base, base, version, env, isolated)
-    return Python(executable, version, header and os.path.dirname(header), _library(base, version), tuple(directories))
+    include_dir, library = header and os.path.dirname(header), _library(base, version)
+    return Python(
+        executable, version, include_dir, library, tuple(directories), os.path.dirname(landmark), bool(virtual)
+    )
 
 
 def lacks_module(python: Python, module: str) -> bool:

@@ -79,7 +79,7 @@ def examined(case: Case) -> tuple[Case, Report]:
         )
     shown = restart.before if restart else case
     fix = _command(case, problems)
-    waits = any(problem.waits_for_install for problem in problems if problem.severity == "error")
+    waits = any(not need.optional for problem in problems for need in problem.needs if problem.severity == "error")
     problems += unwanted_features(judged, plan, problems)
     build, profile = case.build, case.profile
     return case, Report(

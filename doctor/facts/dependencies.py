@@ -9,7 +9,7 @@ from doctor.facts.case import Case
 from doctor.facts.choices import intended_value
 from doctor.projects.profile import Dependency
 from doctor.reading import read_optional
-from probes.files import path_list, sysroot
+from probes.files import is_program, path_list, sysroot
 
 _CONDA_COMPILER = re.compile(r"-conda(?:_cos\d)?-linux-gnu-")
 
@@ -52,6 +52,10 @@ def found_at(case: Case, needed: Dependency) -> str | None:
     cached = case.cache.found(needed.entry)
     if cached and os.path.exists(cached):
         return re.sub(r"/(?:include|lib(?:64)?|share)(?:/.*)?$", "", cached)
+    if needed.program:
+        prefixes = (*searched_prefixes(case, needed), *system_prefixes(case))
+        places = (*path_list(case.env, "PATH"), *(f"{prefix}/bin" for prefix in prefixes))
+        return next((place for place in places if is_program(f"{place}/{needed.program}")), None)
     return prefix_with(case, needed, searched_prefixes(case, needed))
 
 
@@ -76,5 +80,6 @@ def is_required(case: Case, needed: Dependency) -> bool:
 def required(case: Case) -> list[Dependency]:
     """A fork may have dropped one, so only those that its listfiles or its cache name."""
     sources = "\n".join(case.build.main_listfiles.values()) if case.profile.dependencies else ""
+    sources += "\n".join(case.build.source_text(one.listfile) for one in case.profile.dependencies if one.listfile)
     named = (one for one in case.profile.dependencies if one.entry in case.cache or one.package_name in sources)
     return [one for one in named if is_required(case, one)]

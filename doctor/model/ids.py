@@ -52,7 +52,7 @@ FEATURE_UNAVAILABLE = _FLAGS.declare(
     final=True,
 )
 OPTIONS_CONFLICT = _FLAGS.declare(
-    "options-conflict", "The project refuses two options together, such as WITH_GPU and WITH_ROCM.", "Turn one off."
+    "options-conflict", "The project refuses an option with or without another: WITH_GPU with WITH_ROCM.", "Change one."
 )
 WISHES_CONFLICT = _FLAGS.declare(
     "wishes-conflict", "Two wanted features exclude each other, as CUDA and MLU do in Paddle.", "None.", final=True
@@ -332,7 +332,9 @@ PYTHON_NOT_FOUND = PYTHON.declare("python-not-found", "The cached interpreter is
 PYTHON_TOO_OLD = PYTHON.declare(
     "python-too-old", "It is older than the project or `PY_VERSION` needs.", "Another Python."
 )
-PYTHON_INCOMPLETE = PYTHON.declare("python-incomplete", "It has no headers or no shared library.", "Another Python.")
+PYTHON_INCOMPLETE = PYTHON.declare(
+    "python-incomplete", "It has no headers or no shared library that CMake finds.", "Name them, or another Python."
+)
 PYTHON_MODULE_MISSING = PYTHON.declare(
     "python-module-missing", "It lacks a module that the configure imports.", "Install it."
 )

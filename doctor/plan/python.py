@@ -4,7 +4,9 @@ import os
 import re
 from typing import NamedTuple
 
+from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
+from doctor.fix.command import on_path
 from doctor.model.report import Edit, Evidence
 from probes.files import path_list
 from probes.pythons import Python, find_pythons, header_version, inspect_python, version_in_name
@@ -72,11 +74,32 @@ def cached_python(case: Case) -> CachedPython:
     return CachedPython(interpreter, headers, library, install)
 
 
+def first_on_path(case: Case) -> Python | None:
+    """None also where that is a launcher, which may lead to any."""
+    return inspect_python(on_path("python3", case.env) or "", case.env)
+
+
+def needs_system_headers(case: Case) -> bool:
+    """The bindings will be built for the system's Python, and the build does not have its headers yet."""
+    use = case.profile.python
+    if not use or not use.needs_library or not is_true(case.cache.value(use.switch, "ON")) or case.cache.found(INCLUDE):
+        return False
+    python = cached_python(case).install or first_on_path(case)
+    return python is not None and is_the_systems(python)
+
+
+def is_the_systems(python: Python) -> bool:
+    return (python.include_dir or "").startswith("/usr/include/")
+
+
 def replacements(case: Case, current: Python | None) -> list[Python]:
     """A virtual environment was chosen on purpose: only the one that is active now replaces it."""
     active = tuple(f"{path}/" for name in ("VIRTUAL_ENV", "CONDA_PREFIX") for path in path_list(case.env, name))
     prefix = os.path.dirname(os.path.dirname(current.executable)) if current else None
     chosen = prefix and any(os.path.exists(os.path.join(prefix, sign)) for sign in ("pyvenv.cfg", "conda-meta"))
+    if not active and case.cache.value("CMAKE_COMMAND").startswith(f"{prefix}/") and chosen:
+        # It may be on PATH only for the cmake wheel, in front of the one that is meant.
+        return [one for one in find_pythons(case.env) if one.is_virtual]
     return [one for one in find_pythons(case.env) if one.executable.startswith(active) or not (chosen or active)]
 
 

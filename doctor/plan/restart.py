@@ -87,6 +87,10 @@ def _only_the_system_has(case: Case) -> Iterator[str]:
     for needed in required(case):
         if not found_at(case, needed) and prefix_with(case, needed, system_prefixes(case)):
             yield needed.label
+    if case.profile.python:
+        from doctor.plan.python import needs_system_headers
+
+        yield from ["Python's headers"] * needs_system_headers(case)
     if case.outcome == "failed" and not case.profile.dependencies:
         directories = [f"{prefix}/lib/{MULTIARCH.get(case.cpu or '')}" for prefix in system_prefixes(case)]
         there = {name.lower() for path in directories for name in (*names(path, "lib"), *names(f"{path}/cmake"))}

@@ -1,10 +1,12 @@
 """PaddlePaddle."""
 
 import re
+from typing import TYPE_CHECKING
 
 from doctor.cmake.build import Build
 from doctor.projects.architectures import ArchName
 from doctor.projects.profile import (
+    Dependency,
     FeatureSpec,
     LibrarySearch,
     Profile,
@@ -15,6 +17,9 @@ from doctor.projects.profile import (
     Versions,
 )
 from probes.versions import version_key
+
+if TYPE_CHECKING:
+    from probes.packages import Package
 
 _FAMILIES = {
     "Maxwell": (50,),
@@ -135,8 +140,28 @@ def _mlu(build: Build) -> dict[str, FeatureSpec]:
     return {"mlu": FeatureSpec(absent=gone), "cncl": FeatureSpec(absent=gone)}
 
 
+def _program(label: str) -> Dependency:
+    name = label.lower()
+    package: Package = {"apt": name, "dnf": name, "pacman": name, "brew": name, "conda": name}
+    return Dependency(label, f"{label.upper()}_EXECUTABLE", (), package, program=name)
+
+
+def _programs(build: Build) -> tuple[Dependency, ...]:
+    with_bindings = ("WITH_PYTHON", "(?i)ON|TRUE|YES|Y|1|")
+    patchelf = _program("patchelf")._replace(when=with_bindings, listfile="python/CMakeLists.txt")
+    goes_without = build.system != "linux" or any(map(build.cache.is_on, ("WITH_ARM", "WITH_SW", "WITH_NV_JETSON")))
+    return (_program("Git"),) if goes_without else (_program("Git"), patchelf)
+
+
+def _mpi(build: Build) -> FeatureSpec:
+    if not _has_option(build, "WITH_MPI", False):
+        return FeatureSpec(absent="it has no WITH_MPI option")
+    return FeatureSpec((Switch("WITH_MPI", False, overwritten_type="STRING"),), ("distributed",), "PADDLE_WITH_MPI")
+
+
 def _python(build: Build) -> PythonUse:
-    floor = re.search(r"version_minor GREATER_EQUAL (\d+)", build.source_text("cmake/python_module.cmake"))
+    floor = re.search(r"PY_VERSION\} VERSION_LESS 3\.(\d+)", build.source_text("CMakeLists.txt"))
+    floor = floor or re.search(r"version_minor GREATER_EQUAL (\d+)", build.source_text("cmake/python_module.cmake"))
     return PythonUse(
         "WITH_PYTHON",
         "cmake/external/python.cmake",
@@ -156,21 +181,25 @@ def profile(build: Build) -> Profile:
         "fatal",
         ("CUDNN_ROOT",),
         reads_prefix_path=False,
-        versions=Versions("7"),
+        versions=Versions("8" if build.cache.is_on("WITH_CUDNN_FRONTEND") else "7"),
         callers=("paddle/phi/backends/dynload/cudnn.h", "paddle/fluid/platform/dynload/cudnn.h"),
         loaded_at_run_time=True,
         remark="a GPU build of Paddle cannot do without cuDNN, and looks only under CUDNN_ROOT and in the toolkit",
     )
-    distribute = Switch("WITH_DISTRIBUTE", False, copied_by=("WITH_PSCORE", "WITH_DGC", "WITH_RPC"))
+    distribute = Switch(
+        "WITH_DISTRIBUTE", False, copied_by=("WITH_PSCORE", "WITH_DGC", "WITH_RPC"), needed_by=("WITH_BRPC_RDMA",)
+    )
+    gpu = Switch("WITH_GPU", None, needed_by=("WITH_CUDNN_FRONTEND",))
     return Profile(
         "paddle",
         "Paddle",
         None,
         {
-            "cuda": FeatureSpec((Switch("WITH_GPU", None), *_other_devices(build)), macro="PADDLE_WITH_CUDA"),
+            "cuda": FeatureSpec((gpu, *_other_devices(build)), macro="PADDLE_WITH_CUDA"),
             "cudnn": FeatureSpec((), ("cuda",), search=cudnn),
             "nccl": _nccl(build),
             "distributed": FeatureSpec((distribute,), macro="PADDLE_WITH_DISTRIBUTE", systems=("linux", "macos")),
+            "mpi": _mpi(build),
             "tensorrt": _tensorrt(),
             **_mlu(build),
         },
@@ -188,6 +217,7 @@ def profile(build: Build) -> Profile:
         cmake_below_is_certain=bool(top) or (build.cache.declares("WITH_GPU") and "WITH_OPENVINO" not in build.cache),
         setup_py_reads=r"(?:WITH|CMAKE)_\w+",
         setup_py_rerun=("develop", "rerun-cmake"),
+        dependencies=_programs(build),
         neuware_home="/usr/local/neuware",
         python=_python(build),
         submodules=_submodules(build),

@@ -30,6 +30,8 @@ class Switch(NamedTuple):
     """The build shows that its OFF is such a write, even if the parent is on again."""
     copied_by: tuple[str, ...] = ()
     """Options that took their default from it on the first run."""
+    needed_by: tuple[str, ...] = ()
+    """Options with which the configure stops while this one is off."""
     fatal: bool = False
     """It is another device's option: the configure stops where it is on beside the feature's own."""
 
@@ -154,6 +156,10 @@ class Dependency(NamedTuple):
     standards: tuple[tuple[str, str, int], ...] = ()
     """A header, a word that it has from some release on, and the C++ standard that those releases need."""
     breaks: tuple[SourceBreak, ...] = ()
+    program: str | None = None
+    """Set where it is only a program, which is found through PATH."""
+    listfile: str = ""
+    """The one that looks for it, where that is not among the main ones."""
 
     @property
     def package_name(self) -> str:

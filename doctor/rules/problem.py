@@ -21,7 +21,7 @@ class Need(NamedTuple):
     optional: bool = False
     """Without it, the fix drops a default."""
     command: str | None = None
-    """In place of `package`, for what goes into a directory of its own."""
+    """In place of `package`, for what no package manager of the system installs."""
 
 
 class Problem(NamedTuple):
@@ -44,7 +44,7 @@ class Problem(NamedTuple):
     needs: tuple[Need, ...] = ()
     """Unless they are optional, `fix` is null until they are installed; `edits` must be all that is left then."""
     steps: tuple[Step, ...] = ()
-    """Edits to the sources, and installs that no package manager of the system can do."""
+    """Edits to the sources."""
     exports: Mapping[str, str | None] = {}
     """Variables to export for good, or with None to unset."""
     call: tuple[str, ...] = ()
@@ -57,7 +57,3 @@ class Problem(NamedTuple):
     """The flag that was asked for, where it is about one."""
     asks_cmake: bool = False
     """Its help is to run `why` or `fix`."""
-
-    @property
-    def waits_for_install(self) -> bool:
-        return any(not need.optional for need in self.needs) or any(step.kind == "install" for step in self.steps)

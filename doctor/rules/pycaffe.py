@@ -13,7 +13,8 @@ from doctor.plan.planning import Plan
 from doctor.plan.python import INCLUDE, LIBRARY, CachedPython, cached_python, python_edits, replacements
 from doctor.projects.profile import PythonUse
 from doctor.rules.problem import Problem
-from doctor.rules.python import disagreement, has_bindings, install_headers, install_modules, the_one_to_use
+from doctor.rules.python import disagreement, has_bindings, install_headers, the_one_to_use
+from doctor.rules.python_modules import install_modules
 from probes.cpus import MULTIARCH
 from probes.files import exists, names, sysroot
 from probes.pythons import Python, lacks_module

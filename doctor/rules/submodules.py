@@ -8,10 +8,10 @@ from doctor.facts.case import Case
 from doctor.fix import shell
 from doctor.fix.command import on_path
 from doctor.model import ids
-from doctor.model.report import Edit, Evidence, Step
+from doctor.model.report import Edit, Evidence
 from doctor.plan.planning import Plan
 from doctor.projects.profile import Submodules
-from doctor.rules.problem import Problem
+from doctor.rules.problem import Need, Problem
 from probes.files import names
 
 
@@ -49,7 +49,7 @@ def _missing(case: Case, use: Submodules, empty: list[str], git_fails: str | Non
         yield problem._replace(because=(because,), help=help_text, blocked=True)
     elif case.cache.is_on(use.skip_switch):
         because = case.cache.cite(use.skip_switch, f"{use.skip_switch} is ON, so the configure does not fetch them")
-        yield problem._replace(because=(because,), steps=(Step("install", fetch, "the submodules are empty"),))
+        yield problem._replace(because=(because,), needs=(Need("its submodules", {}, command=fetch),))
     elif was_reached:
         because = Evidence(f"{case.profile.name} fetches them while it configures, and that failed")
         help_text = f"run `{fetch}` where the network allows it, then rerun cmake-doctor"

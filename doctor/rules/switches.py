@@ -32,7 +32,8 @@ def _declared(case: Case, switch: Switch) -> Evidence:
 
 def _forced_off(case: Case, feature: str, switch: Switch) -> Problem:
     cache, project, parent = case.cache, case.profile.name, case.profile.features["cuda"].switches[0].name
-    if not own_search_failed(cache, case.profile, feature):
+    only_by_its_search = switch.overwritten_type and not switch.overwritten_with_parent
+    if not only_by_its_search and not own_search_failed(cache, case.profile, feature):
         why = f"an earlier run with {parent} off forced it OFF in the cache, and nothing turns it back on"
     elif case.profile.toolkit.when_missing == "default-off" and feature == "cuda":
         why = f"{project} did not find CUDA on the first run, and the default OFF stays in the cache"

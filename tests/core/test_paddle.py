@@ -136,3 +136,39 @@ def test_the_packages_architectures_follow_the_builds(machine, gpu):
     assert ids(machine.cure()[0]) == ["architectures-stale"]
     assert ids(machine.cure("--gpu", "8.9")[0]) == ["gpu-not-covered"]
     assert machine.cached("COMPILED_CUDA_ARCHS") == "75;89"
+
+
+def test_an_option_that_needs_a_feature_turns_it_on(machine):
+    machine.configure("-DWITH_GPU=OFF", "-DWITH_BRPC_RDMA=ON", ok=False)
+    before, after = machine.cure()
+    assert (ids(before), states(after)["distributed"]) == (["options-conflict"], "on")
+
+
+@pytest.mark.parametrize("distribute", ["ON", "OFF"])
+def test_mpi_that_is_left_out_without_an_error(machine, distribute):
+    machine.configure("-DWITH_GPU=OFF", "-DWITH_MPI=ON", f"-DWITH_DISTRIBUTE={distribute}")
+    report = machine.diagnose()
+    assert ids(report) and report["fix"] is None
+    prefix = machine.home / "sdk/openmpi"
+    write(prefix / "include/mpi.h")
+    write_shared_object(prefix / "lib/libmpi.so")
+    for wrapper in ("mpicc", "mpicxx"):
+        write(prefix / "bin" / wrapper, "#!/bin/sh", executable=True)
+    assert states(machine.cure()[1])["mpi"] == "on"
+
+
+def test_mpi_can_be_given_up_after_it_was_forced_off(machine):
+    machine.configure("-DWITH_GPU=OFF", "-DWITH_MPI=ON", "-DWITH_DISTRIBUTE=ON")
+    machine.configure("-DWITH_MPI=OFF")
+    assert ids(machine.diagnose()) == []
+
+
+def test_a_program_that_the_end_of_the_configure_needs_is_named_at_once(machine, gpu):
+    write(machine.source / "python/CMakeLists.txt", "find_program(PATCHELF_EXECUTABLE patchelf REQUIRED)")
+    write(machine.sysroot / "usr/bin/apt-get")
+    machine.configure(*gpu, "-DWITH_GPU=ON", "-DWITH_ROCM=ON", "-DWITH_NCCL=OFF", ok=False)
+    report = machine.diagnose()
+    assert report["fix"] is None
+    assert report["steps"][0]["command"].endswith("apt-get install patchelf")
+    write(machine.bin / "patchelf", "#!/bin/sh", executable=True)
+    assert ids(machine.cure()[0]) == ["options-conflict"]

@@ -54,7 +54,7 @@ def test_a_missing_module_and_then_the_environment_that_has_it(machine):
     machine.configure("-DUSE_CUDA=OFF", f"-DPython_EXECUTABLE={bare}", ok=False)
     report = machine.diagnose()
     assert (ids(report), report["fix"]) == (["python-module-missing"], None)
-    assert f"`{bare} -m pip install pyyaml`" in report["findings"][0]["help"]
+    assert report["steps"][0]["command"] == f"{bare} -m ensurepip && {bare} -m pip install pyyaml"
     make_venv(machine.home / "whole", ["yaml", "typing_extensions"])
     machine.env["VIRTUAL_ENV"] = str(machine.home / "whole")
     machine.cure()
@@ -78,6 +78,32 @@ def test_headers_and_library_of_another_python(machine):
 
     machine.configure("-DPY_VERSION=3.99", ok=False)
     assert (ids(report := machine.diagnose()), report["fix"]) == (["python-too-old"], None)
+
+
+def test_missing_modules_are_installed_first(machine):
+    check_out(machine, "like-paddle", "cmake/external/python.cmake", PADDLE)
+    python = make_venv(machine.home / "venv", ["pip", "google/protobuf"])
+    site = next(python.parents[1].glob("lib/*/site-packages"))
+    write(site / "pip/__main__.py", f"import os, sys\nfor name in sys.argv[2:]: os.mkdir('{site}/' + name)")
+    machine.configure(f"-DPYTHON_EXECUTABLE={python}", ok=False)
+    before, _ = machine.cure()
+    assert (before["steps"][0]["command"], before["fix"]) == (f"{python} -m pip install numpy wheel", None)
+
+
+def test_headers_and_library_that_cmake_does_not_find_are_named(machine):
+    own = check_out(machine, "like-paddle", "cmake/external/python.cmake", PADDLE)
+    machine.configure(f"-DPYTHON_EXECUTABLE={make_venv(machine.home / 'venv', PADDLE_MODULES)}", ok=False)
+    assert ids(machine.cure()[0]) == ["python-incomplete"]
+    assert f"-DPYTHON_LIBRARY={machine.cached('PYTHON_LIBRARY')}" == own[1]
+
+
+def test_a_version_that_the_project_refuses_is_cleared(machine):
+    refusal = 'if(PY_VERSION AND "${PY_VERSION}" VERSION_LESS 3.8)\n  message(FATAL_ERROR "Too old")\nendif()\n'
+    own = check_out(machine, "like-paddle", "cmake/external/python.cmake", refusal + PADDLE)
+    write(machine.source / "cmake/python_module.cmake", "# version_minor GREATER_EQUAL 8")
+    python = make_venv(machine.home / "venv", PADDLE_MODULES)
+    machine.configure(f"-DPYTHON_EXECUTABLE={python}", *own, "-DPY_VERSION=3", ok=False)
+    assert ids(machine.cure()[0]) == ["value-unknown"]
 
 
 def test_a_cache_alone_shows_which_module_was_missing(machine):

@@ -11,7 +11,7 @@ from doctor.facts.intent.files import cmd_assignments, make_assignments
 from doctor.facts.intent.hints import hint_entries, is_path
 from doctor.facts.intent.model import Ask
 from doctor.facts.intent.typos import own_flag
-from doctor.facts.searches import is_enabling, is_left_off
+from doctor.facts.searches import is_enabling, is_left_off, was_forced_off
 from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS, ON_DEMAND
 from doctor.model.report import Evidence
@@ -68,6 +68,10 @@ def from_cache(build: Build, profile: Profile, preset: Mapping[str, str], env: M
         own = spec.switches[0] if spec.switches else None
         if own and own.default not in (None, own.enabling) and is_enabling(own, cache):
             yield Ask("value", own.name, own.text(), (cache.cite(own.name),), feature)
+        elif own and (needing := next(filter(cache.is_on, own.needed_by), None)):
+            yield Ask("value", own.name, own.text(), (cache.cite(needing),), feature)
+        elif own and own.default is False and own.overwritten_type and was_forced_off(cache, profile, feature):
+            yield Ask("value", own.name, own.text(), (), feature)  # Only an ON gets written over.
         elif not spec.absent and build.system in spec.systems and not is_left_off(cache, profile, feature):
             if own and own.default and is_enabling(own, cache) and cache.value(own.name, "ON") not in ("ON", "TRUE"):
                 # Only a user spells it another way than the default.
