@@ -33,7 +33,7 @@ def mpi(case: Case, plan: Plan) -> Iterator[Problem]:
         return
     if _will_be_found(case):
         return
-    for install in (one for one in case.machine.libraries if one.component == "mpi"):
+    for install in case.machine.installs_of("mpi"):
         paths = {name: f"{install.prefix}/bin/{program}" for name, program in _WRAPPERS.items()}
         if all(map(os.path.isfile, paths.values())):
             edits = tuple(Edit(name, path) for name, path in paths.items())
