@@ -74,6 +74,7 @@ def written_flags(case: Case) -> tuple[Flags, ...]:
     # CMake reads CUDAFLAGS until it has cached its own flags, and again when it has to detect the compiler.
     reads_flags = case.profile.toolkit.language and not detected_compiler(case.build, "CUDA")
     variables = (*_READ_BY_NVCC, *(["CUDAFLAGS"] if "CUDAFLAGS" in case.env and reads_flags else []))
+    variables += case.profile.toolkit.flag_variables
     found += [Flags(name, case.env[name], exported=True) for name in variables if name in case.env]
     return tuple(flags for flags in found if options_in(flags.value))
 
@@ -106,7 +107,8 @@ class Commands(NamedTuple):
 
 @lru_cache(maxsize=4)
 def generated_commands(case: Case) -> Commands:
-    written = [option for flags in written_flags(case) if not flags.exported for option in options_in(flags.value)]
+    shown = (one for one in written_flags(case) if not one.exported or one.name in case.profile.toolkit.flag_variables)
+    written = [option for flags in shown for option in options_in(flags.value)]
     first, own, passed_on = "", list[str](), set[str]()
     for line, file in {line: file for file, line in _generated_lines(case)}.items():
         options = options_in(line)

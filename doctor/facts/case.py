@@ -124,6 +124,11 @@ class Case:
 
         return torch_to_use(self.build, self.env, self.search, self.platform.cpu if self.platform else None)
 
+    @property
+    def demander(self) -> str:
+        """Whose limits on the toolkit and the compiler the profile has."""
+        return "the installed PyTorch" if self.torch else self.profile.name
+
     @cached_property
     def outcome(self) -> Outcome:
         # Every project with a profile has subdirectories, and CMake counts them only when it gets to the end.

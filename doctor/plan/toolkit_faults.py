@@ -89,7 +89,7 @@ def _unfit_in_itself(case: Case, toolkit: Toolkit) -> Fault | None:
         cpu_fault(case, toolkit.cpu)
         or _cannot_run_here(case, toolkit)
         or _incomplete(case, toolkit)
-        or version_fault("toolkit", toolkit.version, case.profile.toolkit.versions, case.profile.name)
+        or version_fault("toolkit", toolkit.version, case.profile.toolkit.versions, case.demander)
         or _wrong_for_target(case, toolkit)
         or _no_host_compiler(case, toolkit)
     )

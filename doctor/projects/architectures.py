@@ -175,15 +175,16 @@ class TorchList(NamedTuple):
     def read(self, value: Lookup, cuda: str | None) -> Architectures:
         entry = self.entries[0]
         text = value(entry)
-        if text in ("", "Auto"):
+        if text in ("", "Auto", "auto", "native", "all", "all-major"):
             common = (50, 80, 86, 89, 90) if version_key(cuda) >= (12,) else (35, 50)
-            return _automatic(entry, value("CUDA_GPU_DETECT_OUTPUT"), common)
+            automatic = _automatic(entry, value("CUDA_GPU_DETECT_OUTPUT"), common)
+            return automatic._replace(invalid=f"it has no {text}" if text.islower() else "")
         codes: list[Code] = []
         invalid = ""
         for word in re.findall(r"[^;\s]+", text):
             for item in word.split(","):
                 name = item.removesuffix("+PTX")
-                found = [*map(Code, FAMILIES.get(name, ()))] or codes_in(name)
+                found = [*map(Code, FAMILIES.get(name.title(), ()))] or codes_in(name)
                 codes += found + [code._replace(ptx=True) for code in found if name != item]
             name = word.removesuffix("+PTX")
             if (

@@ -115,6 +115,8 @@ class ToolkitSearch(NamedTuple):
     versions: Versions = Versions()
     derived: tuple[str, ...] = ()
     """Its own entries that go stale with the toolkit."""
+    flag_variables: tuple[str, ...] = ()
+    """Environment variables that every configure adds to nvcc's flags."""
     optional: Mapping[str, Switch] = {}
     """Libraries of the toolkit that it links, and cannot configure without, while an option is on."""
     exported: Mapping[str, Part] = {}

@@ -220,6 +220,7 @@ def _toolkit(build: Build, version: str | None) -> ToolkitSearch:
         find_toolkit=not find_cuda,
         versions=_floor(build, "CUDA", version),
         derived=("CUDA_NVRTC_*",),
+        flag_variables=("TORCH_NVCC_FLAGS",),
         optional=_cufile(build),
         exported=exported,
     )

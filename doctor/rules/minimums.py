@@ -43,7 +43,7 @@ def old_gcc(case: Case, plan: Plan) -> Iterator[Problem]:
         return
     problem = Problem(
         ids.COMPILER_TOO_OLD,
-        f"gcc {seen.version} is too old for {'the installed PyTorch' if case.torch else case.profile.name}",
+        f"gcc {seen.version} is too old for {case.demander}",
         (Evidence(f"it needs gcc {floor} or later, and the C++ compiler is {seen.path}", seen.file),),
         stops_configure=not case.torch,
     )

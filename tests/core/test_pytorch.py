@@ -79,7 +79,9 @@ def test_distributed_gates_the_backend_in_every_version(machine, healthy, gate):
     assert (states(before)["nccl"], ids(before), states(after)) == ("off", ["parent-off"], ALL_ON)
 
 
-@pytest.mark.parametrize(("given", "cured"), [("8.0;12.0", "8.0;9.0+PTX"), ("3.5 8.6+PTX", "8.6+PTX"), ("90", "9.0")])
+@pytest.mark.parametrize(
+    ("given", "cured"), [("8.0;12.0", "8.0;9.0+PTX"), ("3.5 8.6+PTX", "8.6+PTX"), ("90", "9.0"), ("ampere", "8.0;8.6")]
+)
 def test_architecture_list(machine, healthy, given, cured):
     machine.configure(*healthy, f"-DTORCH_CUDA_ARCH_LIST={given}")
     machine.cure()
@@ -168,3 +170,10 @@ def test_the_old_name_for_architectures_is_cleared(machine, healthy):
     machine.configure(*healthy, "-DCUDA_ARCH_NAME=Ampere")
     assert ids(machine.cure()[0]) == ["flag-misspelt"]
     assert machine.cached("CUDA_ARCH_NAME") is None
+
+
+def test_exported_words_that_only_other_projects_take(machine, healthy):
+    machine.env |= {"TORCH_CUDA_ARCH_LIST": "native", "TORCH_NVCC_FLAGS": "-O2 -gencode arch=compute_35,code=sm_35"}
+    machine.configure(*healthy, "-UTORCH_CUDA_ARCH_LIST")
+    machine.cure("--gpu", "t4")
+    assert (machine.env["TORCH_CUDA_ARCH_LIST"], machine.env["TORCH_NVCC_FLAGS"]) == ("7.5", "-O2")
