@@ -16,6 +16,7 @@ from probes.model import Library, Toolkit
 from probes.packages import conda_program, pip_program
 from probes.versions import version_key
 
+_FIRST_PACKAGED_CUDA = 11
 CONDA_TOOLKITS = ("12.1", "12.2", "12.4", "12.6", "12.8", "12.9", "13.1", "13.2")
 """Those for which conda-forge is known to have the whole toolkit."""
 
@@ -57,6 +58,8 @@ def library_packages(case: Case, feature: str, search: LibrarySearch, cuda: str 
         return Packages(row.conda, row.pip, row.apt)
     below = release_limit(case, row, search)
     major, minor = (*version_key(cuda), 0, 0)[:2]
+    if 0 < major < _FIRST_PACKAGED_CUDA:
+        return Packages()
     majors = _majors_below(row, below)
     paired = major and (not below or not majors or major in majors)
     limit = f"<{below}" if below else ""
