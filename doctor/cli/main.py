@@ -104,7 +104,9 @@ def _prepare_streams() -> None:
         sys.stderr = open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows gives a pipe or a file the ANSI code page, which cannot spell most paths.
+            is_ansi = os.name == "nt" and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if is_ansi else None, errors="backslashreplace")
     warnings.simplefilter("default", UnicodeWarning)
     warnings.showwarning = lambda message, *_, **__: say(str(message))
 
