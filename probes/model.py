@@ -110,10 +110,20 @@ class Module(NamedTuple):
     file: str
 
 
+class HipCompiler(NamedTuple):
+    path: str
+    root: str
+    """That of its ROCm."""
+    version: str | None
+    """HIP's."""
+    device_libraries: str | None
+
+
 class Machine:
     """One of which nothing is known. `probes.scan.Scan` is the one that this runs on."""
 
     toolkits: tuple[Toolkit, ...] = ()
+    hip_compilers: tuple[HipCompiler, ...] = ()
     driver: Driver | None = None
     gpus: tuple[Gpu, ...] = ()
     cpu: str | None = None

@@ -11,7 +11,7 @@ from probes.catalog import CATALOG
 from probes.cpus import this_cpu
 from probes.driver import find_driver, find_gpus
 from probes.files import path_list, real, sysroot
-from probes.model import Driver, Gpu, Library, Machine, Module, Toolkit
+from probes.model import Driver, Gpu, HipCompiler, Library, Machine, Module, Toolkit
 
 if TYPE_CHECKING:
     from probes.layouts import Layout
@@ -39,6 +39,13 @@ class Scan(Machine):
         from probes.inventory import find_toolkits
 
         return tuple(one._replace(module=self._module_of("cuda", one.prefix)) for one in find_toolkits(self._prefixes))
+
+    @cached_property
+    def hip_compilers(self) -> tuple[HipCompiler, ...]:
+        from probes.hip import find_hip_compilers
+
+        named = (path for name in ("ROCM_PATH", "HIP_PATH") for path in path_list(self._env, name))
+        return find_hip_compilers((*named, f"{sysroot(self._env)}/opt/rocm", *(one.prefix for one in self._prefixes)))
 
     def installs_of(self, component: str) -> tuple[Library, ...]:
         from probes.inventory import find_libraries

@@ -20,6 +20,10 @@ from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 
 NEVER_REACHED = "No configure has finished here yet; `cmake-doctor fix --verify` tries the fix in a sandbox."
+NOT_TRIED = (
+    "This command was not tried: the option is known only by its name, and may need more. "
+    "On the build's own machine, `cmake-doctor fix` tries it."
+)
 
 
 def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
@@ -40,6 +44,8 @@ def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
         and case.cache.value("CMAKE_NUMBER_OF_MAKEFILES", "1") == "1"
     ):
         fix = fix._replace(notes=(NEVER_REACHED,))
+    if any(error.is_guess for error in errors):
+        fix = fix._replace(tried=False, notes=(*fix.notes, NOT_TRIED))
     return in_frontend_form(case, fix)
 
 

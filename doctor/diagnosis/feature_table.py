@@ -1,17 +1,23 @@
 """The table at the top of a report."""
 
+import re
+
 from doctor.facts.case import Case
-from doctor.facts.guessed_state import named_libraries, on_demand_state, search_results
-from doctor.facts.installs import named_library, named_toolkit
-from doctor.facts.searches import closed_switches, own_search_failed, uses_bundled
+from doctor.facts.guessed_state import named_libraries, on_demand_state, rocm_state, rocm_switches, search_results
+from doctor.facts.installs import named_library, named_toolkit, same_place, version_of_entry
+from doctor.facts.searches import closed_switches, is_enabling, own_search_failed, uses_bundled
+from doctor.facts.two_toolkits import root_of, two_toolkits
 from doctor.model.features import ALWAYS_REPORTED, LABELS, ON_DEMAND
 from doctor.model.report import FeatureState, State
 from doctor.projects.other import guessed_library
+from doctor.projects.rocm import FOR_ROCM, HIP_RESULTS, found_hip
 
 
 def _why_off(case: Case, feature: str, states: dict[str, State]) -> str:
     cache, spec = case.cache, case.profile.features[feature]
     if case.outcome == "never-run":
+        return ""
+    if spec.absent == FOR_ROCM:
         return ""
     if spec.absent or case.build.system not in spec.systems:
         return "not in this version" if spec.absent else "not on this system"
@@ -22,11 +28,47 @@ def _why_off(case: Case, feature: str, states: dict[str, State]) -> str:
     return "not found" if own_search_failed(cache, case.profile, feature) else ""
 
 
+def _toolkit(case: Case) -> tuple[str | None, str]:
+    """The version and the place are of one toolkit: that of the nvcc, where there are two."""
+    if entries := two_toolkits(case):
+        nvcc = case.cache.value(entries[0])
+        return version_of_entry(case, entries[0], nvcc), root_of(nvcc)
+    toolkit = named_toolkit(case)
+    if toolkit is None:
+        return None, ""
+    details = case.cache.value("FIND_PACKAGE_MESSAGE_DETAILS_CUDAToolkit")
+    reported = re.search(rf"\[{re.escape(toolkit.prefix)}/bin\]\[v(\d+\.\d+)", details)
+    return toolkit.version or (reported[1] if reported else None), toolkit.prefix
+
+
+def _rocm(case: Case, states: dict[str, State]) -> dict[str, FeatureState]:
+    """Its row, if the build has it, asks for it, or is switched to it."""
+    cache, state = case.cache, states.get("rocm") or rocm_state(case)
+    if state == "off" and case.profile.known and not (case.wishes.flags or "rocm" in case.wishes.features):
+        return {}
+    switches = rocm_switches(case)
+    flag = switches[0].name if switches else None
+    closed = [one.name for one in switches if not is_enabling(one, cache)]
+    is_asked = "rocm" in case.wishes.features or any(ask.name == flag for ask in case.wishes.flags)
+    if state == "off":
+        why = (
+            f"{closed[0]}={cache.value(closed[0])}" if closed else "not found" * any(map(cache.not_found, HIP_RESULTS))
+        )
+        is_switched_on = switches and not closed and not case.profile.known
+        return {"rocm": FeatureState(state, flag, None, why)} if is_asked or is_switched_on else {}
+    root = re.sub(r"(?:/hip)?/(?:lib\w*|llvm|bin)/.*", "", found_hip(cache) or "")
+    installed = (one.version for one in case.machine.hip_compilers if same_place(one.root, root))
+    in_path = re.search(r"(?i)rocm[-/](\d+\.\d+(?:\.\d+)?)", root)
+    return {"rocm": FeatureState(state, flag, in_path[1] if in_path else next(installed, None), root)}
+
+
 def _install(case: Case, feature: str) -> tuple[str | None, str]:
     search = case.profile.features[feature].search
     if search and uses_bundled(case.cache, search):
         return None, "bundled"
-    install = named_toolkit(case) if feature == "cuda" else search and named_library(case, feature, search)
+    if feature == "cuda":
+        return _toolkit(case)
+    install = search and named_library(case, feature, search)
     return (install.version, install.prefix) if install else (None, "")
 
 
@@ -56,6 +98,8 @@ def feature_table(case: Case, states: dict[str, State]) -> dict[str, FeatureStat
     table: dict[str, FeatureState] = {}
     in_sight = {*case.wishes.features, *named_libraries(case)}
     for feature in dict.fromkeys((*ALWAYS_REPORTED, *states, *ON_DEMAND)):
+        if feature == "rocm":
+            continue
         if feature in ON_DEMAND:
             table |= _on_demand(case, feature, states) if feature in in_sight else {}
             continue
@@ -66,4 +110,4 @@ def feature_table(case: Case, states: dict[str, State]) -> dict[str, FeatureStat
         flag = spec.switches[0].name if spec.switches else None
         version, detail = (None, _why_off(case, feature, states)) if state == "off" else _install(case, feature)
         table[feature] = FeatureState(state, flag, version, detail)
-    return table
+    return table | _rocm(case, states)

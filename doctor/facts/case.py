@@ -20,6 +20,7 @@ from doctor.model.report import Edit, Evidence, Project
 from doctor.model.request import Request
 from doctor.projects.architectures import JETSONS, numbers
 from doctor.projects.registry import added_project, profile_for
+from doctor.projects.rocm import with_rocm
 from probes.model import Machine, Module
 
 if TYPE_CHECKING:
@@ -73,6 +74,7 @@ class Case:
         if not self.profile.known and (added := added_project(build)):
             build, self.profile = added
             self.build = build
+        self.profile = with_rocm(self.profile, build, request.want)
         if self.torch:
             from doctor.projects.torch_consumer import with_torch
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from doctor.cmake.cache import Cache, is_true
+from doctor.cmake.cache import Cache
 from doctor.projects.profile import LibrarySearch, Profile, Switch, ToolkitSearch
 
 Status = Literal["unsearched", "missing", "found"]
@@ -19,7 +19,7 @@ FIND_TOOLKIT_RESULTS = ("CUDAToolkit_NVCC_EXECUTABLE", "CUDA_CUDART")
 def is_enabling(switch: Switch, cache: Cache, overrides: Mapping[str, str] = {}) -> bool:
     """An option that is not in the cache yet will get its default."""
     if switch.name in overrides or switch.name in cache:
-        return is_true(overrides.get(switch.name, cache.value(switch.name))) == switch.enabling
+        return switch.admits(overrides.get(switch.name, cache.value(switch.name)))
     return switch.enabling if switch.default is None else switch.default == switch.enabling
 
 

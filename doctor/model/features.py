@@ -8,11 +8,11 @@ LIBRARIES = {name: row for name, row in CATALOG.items() if row.shown != "in prob
 ALWAYS_REPORTED = ("cuda", *(name for name, row in LIBRARIES.items() if row.shown == "always"))
 ON_DEMAND = tuple(name for name in LIBRARIES if name not in ALWAYS_REPORTED)
 """Reported only where the build asks for them or has them, and never turned on unasked."""
-LABELS = {"cuda": "CUDA", "distributed": "distributed", "mlu": "MLU", "cncl": "CNCL"}
+LABELS = {"cuda": "CUDA", "distributed": "distributed", "mlu": "MLU", "cncl": "CNCL", "rocm": "ROCm"}
 LABELS |= {name: row.label for name, row in LIBRARIES.items()}
 
 VERBS = frozenset(("USE", "WITH", "ENABLE", "ENABLED", "BUILD", "SUPPORT", "WANT", "HAVE", "HAS", "SYSTEM"))
-_OTHER_NAMES = {"gpu": "cuda", "distribute": "distributed"}
+_OTHER_NAMES = {"gpu": "cuda", "hip": "rocm", "distribute": "distributed"}
 _NOT_THE_SWITCH = frozenset(
     ("NO", "DISABLE", "WITHOUT", "SKIP", "STATIC", "SHARED", "DLOPEN", "FORCE", "TEST", "TESTS")
 )

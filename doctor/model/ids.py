@@ -45,6 +45,9 @@ FEATURE_OFF = _FLAGS.declare(
     "The overrides shown, or `why`.",
 )
 EFFECT_UNKNOWN = _FLAGS.declare("effect-unknown", "The files do not show whether a flag takes effect.", "`why`.")
+NOT_JUDGED = _FLAGS.declare(
+    "not-judged", "A note on a ROCm build: AMD's cards, drivers and RCCL versions are not checked.", "None."
+)
 FEATURE_UNAVAILABLE = _FLAGS.declare(
     "feature-unavailable",
     "This version of the project, or this system, cannot have it. There is no NCCL on Windows or macOS.",

@@ -114,7 +114,7 @@ class Fix(NamedTuple):
     cmake_argv: tuple[str, ...] = ()
     """Set where `argv` runs another program, which runs CMake: the command that makes the same edits directly."""
     tried: bool = True
-    """False when a sandbox was asked to run it, and could not."""
+    """False for a guess, and when a sandbox was asked to run it and could not."""
     exports: Mapping[str, str | None] = {}
     """Variables that must stay so in the user's shell, unlike `env`. None unsets one."""
     checks: tuple[Check, ...] = ()

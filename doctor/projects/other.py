@@ -3,32 +3,16 @@
 import re
 
 from doctor.cmake.build import Build
-from doctor.cmake.cache import is_boolean
-from doctor.model.features import LIBRARIES, feature_named
+from doctor.model.features import LIBRARIES
 from doctor.projects.architectures import ArchitectureSetting, CMakeList, TorchList
-from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, Switch, ToolkitSearch
+from doctor.projects.guessed_switches import guessed_switches, subprojects
+from doctor.projects.profile import FeatureSpec, LibrarySearch, Profile, ToolkitSearch
 
-_NOT_A_SWITCH = re.compile(r"^CMAKE_|(?:^|_)(?:HAVE|HAS|SYSTEM)_", re.I)
 
-
-def _switches(build: Build, feature: str) -> tuple[Switch, ...]:
-    """USE_CUDA before MYLIB_USE_CUDA, and a declared option before one that was only passed."""
-    candidates = [
-        (entry.undeclared, len(entry.name), entry.name)
-        for entry in build.cache
-        if entry.type in ("BOOL", "UNINITIALIZED")
-        and (feature == "cuda" or feature in entry.name.lower())
-        and is_boolean(entry.value)
-        and not _NOT_A_SWITCH.search(entry.name)
-        and feature_named(entry.name, after_prefix=True) == feature
-    ]
-    if not candidates:
-        return ()
-    name = min(candidates)[2]
-    declared_off = re.search(
-        rf'(?m)^option\(\s*{re.escape(name)}\s+"[^"]*"\s*(?:OFF\s*)?\)', build.source_text("CMakeLists.txt")
-    )
-    return (Switch(name, False if declared_off else None),)
+def _version(build: Build) -> str | None:
+    """Where the top project() states none, CMake takes that of the first subproject that does."""
+    is_own = re.search(r"(?ims)^\s*project\s*\([^)]*\sVERSION\s", build.source_text("CMakeLists.txt"))
+    return build.cache.found("CMAKE_PROJECT_VERSION") if is_own or not subprojects(build) else None
 
 
 def _search(build: Build, feature: str) -> LibrarySearch | None:
@@ -45,23 +29,23 @@ def _search(build: Build, feature: str) -> LibrarySearch | None:
 
 
 def guessed_library(build: Build, name: str) -> FeatureSpec:
-    if not LIBRARIES[name].needs_cuda:
+    if name not in LIBRARIES or not LIBRARIES[name].needs_cuda:
         # The entries of these are lists of several directories and files.
-        return FeatureSpec(_switches(build, name))
-    return FeatureSpec(_switches(build, name), ("cuda",), search=_search(build, name))
+        return FeatureSpec(guessed_switches(build, name))
+    return FeatureSpec(guessed_switches(build, name), ("cuda",), search=_search(build, name))
 
 
 def profile(build: Build, name: str) -> Profile:
     cache = build.cache
-    features = {"cuda": FeatureSpec(_switches(build, "cuda"))}
-    features |= {name: guessed_library(build, name) for name in LIBRARIES}
+    features = {"cuda": FeatureSpec(guessed_switches(build, "cuda"))}
+    features |= {name: guessed_library(build, name) for name in (*LIBRARIES, "rocm")}
     unresolved = (re.fullmatch(r"CUDA_(\w+)_LIBRARY", entry) for entry in build.unresolved_links)
     uses_torch = "Torch_DIR" in cache
     architectures: ArchitectureSetting = TorchList() if uses_torch else CMakeList()
     return Profile(
         "other",
         name or "The project",
-        cache.found("CMAKE_PROJECT_VERSION"),
+        _version(build),
         features,
         ToolkitSearch(
             "silent",

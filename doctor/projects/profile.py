@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from doctor.cmake.build import System
+from doctor.cmake.cache import is_true
 from doctor.projects.architectures import ArchitectureSetting
 
 if TYPE_CHECKING:
@@ -34,9 +35,14 @@ class Switch(NamedTuple):
     """Options with which the configure stops while this one is off."""
     fatal: bool = False
     """It is another device's option: the configure stops where it is on beside the feature's own."""
+    choice: str | None = None
+    """Set for a string option: the value that lets the feature in."""
 
     def text(self, enabled: bool = True) -> str:
-        return "ON" if enabled == self.enabling else "OFF"
+        return self.choice if self.choice and enabled else "ON" if enabled == self.enabling else "OFF"
+
+    def admits(self, value: str) -> bool:
+        return self.choice.lower() in value.lower().split(";") if self.choice else is_true(value) == self.enabling
 
 
 class Versions(NamedTuple):

@@ -134,7 +134,9 @@ def _by_replay(replay: Replay, case: Case, report: Report, goals: list[Goal]) ->
     wrong = bool(chains or report.has_errors or outcome.path[-1].attempt.edits(case))
     fix = _derived(replay, case, outcome) if outcome.works and wrong else None
     # Their advice was to ask CMake, and that has been done.
-    own = (f._replace(help="") if f.asks_cmake else f for f in report.findings if f.id != ids.EFFECT_UNKNOWN)
+    own = (
+        f._replace(help="", overrides=()) if f.asks_cmake else f for f in report.findings if f.id != ids.EFFECT_UNKNOWN
+    )
     report = report._replace(findings=(*own, *(one.finding for one in chains)), fix=fix)
     if fix:  # It works without the install that the diagnosis was waiting for.
         steps = tuple(step for step in report.preparations if step.kind != "install" or step.optional)

@@ -55,5 +55,7 @@ class Problem(NamedTuple):
     """The words between `help` and "configure with", said only where the arguments follow."""
     flag: str | None = None
     """The flag that was asked for, where it is about one."""
+    is_guess: bool = False
+    """Its edits set an option that is known only by its name."""
     asks_cmake: bool = False
     """Its help is to run `why` or `fix`."""

@@ -19,7 +19,7 @@ def _feature_asked(ask: Ask, profile: Profile) -> str | None:
     if ask.name in LABELS:
         return ask.name if is_true(ask.value) else None
     feature = profile.feature_of(ask.name)
-    return feature if feature and is_true(ask.value) == profile.features[feature].switches[0].enabling else None
+    return feature if feature and profile.features[feature].switches[0].admits(ask.value) else None
 
 
 def _is_overruled(ask: Ask, beside: Sequence[Ask], build: Build, profile: Profile) -> bool:
