@@ -145,7 +145,7 @@ def named_libraries(case: Case) -> set[str]:
 
 def search_results(case: Case, feature: str) -> list[Entry]:
     """What any search for the library left: cudss_DIR, MPI_mpi_LIBRARY, or its file under any name."""
-    files = tuple(f"/lib{stem}.so" for stem in LIBRARIES[feature].stems)
+    files = tuple(f"/lib{stem}.so" for stem in LIBRARIES[feature].stems) if feature in LIBRARIES else ()
     return [
         entry
         for entry in case.cache

@@ -21,12 +21,14 @@ def found_hip(cache: Cache) -> str | None:
     return cache.found(*filter(cache.declares, HIP_RESULTS)) or (compiler if compiler.endswith("/hipcc") else None)
 
 
-def _is_for_rocm(build: Build, profile: Profile) -> bool:
+def _is_for_rocm(build: Build, profile: Profile, is_wanted: bool) -> bool:
     """A switch that is ON by default says nothing until a configure has got to its end with it."""
     cache, own = build.cache, profile.features["cuda"].switches
     only_hip = found_hip(cache) and not cache.found("CUDA_NVCC_EXECUTABLE", "CMAKE_CUDA_COMPILER")
     if not own or (cache.is_on(own[0].name) == own[0].enabling and not only_hip):
         return False
+    if is_wanted:
+        return True
     switch = next(iter(guessed_switches(build, "rocm")), None)
     if switch is None or not cache.declares(switch.name) or not switch.admits(cache.value(switch.name)):
         return False
@@ -36,9 +38,8 @@ def _is_for_rocm(build: Build, profile: Profile) -> bool:
 
 def with_rocm(profile: Profile, build: Build, want: Sequence[str]) -> Profile:
     """CUDA and what stands on it are no part of a ROCm build, unless --want names CUDA itself."""
-    if not profile.known or not _is_for_rocm(build, profile):
-        return profile
-    if any(feature_named(text.removeprefix("-D").partition("=")[0]) == "cuda" for text in want):
+    wanted = {feature_named(text.removeprefix("-D").partition("=")[0]) for text in want}
+    if not profile.known or "cuda" in wanted or not _is_for_rocm(build, profile, "rocm" in wanted):
         return profile
     nvidias = [name for name in profile.features if "cuda" in profile.with_parents({name})]
     absent = {name: profile.features[name]._replace(absent=FOR_ROCM) for name in nvidias}

@@ -74,7 +74,8 @@ def _library(case: Case, feature: str, cuda: str | None, search: LibrarySearch) 
         line = f"conda create -p ~/{feature}-below-{below} -c conda-forge --no-deps {packages.conda}"
         return f"install {what}, for example with `{line}`"
     for_cuda = f" for CUDA {version_key(cuda)[0]}" if cuda and row.needs_cuda else ""
-    wheel = f" (a wheel's library is lib{row.stem}.so.N: name that file)" if packages.pip and search.library else ""
+    file = f"lib{row.stem}.so.{row.sonames[0] if len(row.sonames) == 1 else 'N'}"
+    wheel = f" (a wheel's library is {file}: name that file)" if packages.pip and search.library else ""
     return f"install {what}{for_cuda}: {_ways(case, packages, row.needs_cuda)}{wheel}"
 
 

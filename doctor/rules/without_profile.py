@@ -34,8 +34,12 @@ def _closed(case: Case, plan: Plan, feature: str) -> list[tuple[str, Switch]]:
 def _evidence(case: Case, plan: Plan, feature: str) -> tuple[Evidence, ...]:
     cache, spec = case.cache, case.profile.features[feature]
     because = [
-        cache.cite(name) for name in (*(one.name for one in spec.switches), *_failed_searches(case, feature)[:1])
+        cache.cite(one.name, f"{one.name} is not set, and {one.choice} is one of its values")
+        if one.choice and one.name not in cache
+        else cache.cite(one.name)
+        for one in spec.switches
     ]
+    because += map(cache.cite, _failed_searches(case, feature)[:1])
     if spec.needs and plan.states["cuda"] == "off" and (parent := case.profile.features["cuda"].switches):
         because.append(cache.cite(parent[0].name, f"{cache.cite(parent[0].name).text}, and CUDA is off"))
     return tuple(because)
@@ -61,7 +65,8 @@ def _off(case: Case, plan: Plan, feature: str) -> Problem:
     if feature == "rocm" and not closed:
         return skipped_hip(case, problem)
     is_cuda = "cuda" in case.profile.with_parents({feature})
-    if not closed or (is_cuda and case.build.system == "macos") or (feature == "nccl" and case.build.system != "linux"):
+    is_impossible = (is_cuda and case.build.system == "macos") or (feature == "nccl" and case.build.system != "linux")
+    if not closed or not spec.switches or is_impossible:
         return problem
     edits = tuple(Edit(switch.name, switch.text()) for _, switch in closed)
     problem = problem._replace(edits=edits, lead_in="; or, not tried, ")
@@ -72,7 +77,7 @@ def _off(case: Case, plan: Plan, feature: str) -> Problem:
     ]
     if vague:
         return problem._replace(notes=(f"{vague[0]} does not name CUDA, and may stand for another way to use a GPU",))
-    is_all = spec.switches and not any(_failed_searches(case, name) for name in (*spec.needs, feature))
+    is_all = not any(_failed_searches(case, name) for name in (*spec.needs, feature))
     # On this machine `fix` can try it, so no guess is given as the command.
     if is_all and not case.build.local and case.outcome != "failed":
         return problem._replace(help="", lead_in="not tried: ", blocked=False, asks_cmake=False, is_guess=True)

@@ -29,6 +29,7 @@ def from_command_line(text: str, build: Build, profile: Profile) -> Ask:
     is_real = profile.switch(name) or name in profile.options or (entry and not (entry.undeclared and profile.known))
     if not is_real:
         name, value = own_flag(profile, name, value) or (name.lower() if name.lower() in LABELS else name, value)
+        name = "rocm" if name.lower() == "hip" else name
         if name in (*ON_DEMAND, "rocm") and name not in profile.features:
             name = next((switch.name for switch in guessed_library(build, name).switches), name)
     return Ask("want", name, value)
