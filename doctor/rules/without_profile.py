@@ -119,7 +119,7 @@ def _for_feature(case: Case, plan: Plan, feature: str) -> Iterator[Problem]:
     elif lacks_cuda and has_cpu_libtorch(case):
         if asks and not (case.torch and feature == "cuda"):  # There the installed PyTorch has its own finding.
             yield _cpu_libtorch(case)
-        elif feature == "cuda" and not case.wishes.features:
+        elif feature == "cuda" and not (case.wishes.features or case.torch):
             yield _cpu_libtorch(case)._replace(severity="note", blocked=False)
     elif asks and state == "off":
         yield _off(case, plan, feature)
