@@ -90,7 +90,10 @@ def _booleans(build: Build, words: tuple[str, ...]) -> list[tuple[Entry, bool]]:
     for entry in build.cache:
         if entry.type not in ("BOOL", "UNINITIALIZED"):
             continue
+        # A name such as APP_CUBLAS that nothing declares is most likely a retired one.
         for rank, word in enumerate(words):
+            if entry.undeclared and word.endswith("BLAS"):
+                continue
             parsed = _parse(build, entry.name, word) if word in entry.name.upper() and is_boolean(entry.value) else None
             if parsed and not _is_of_unconfigured_project(build, entry, parsed[0]):
                 is_own = _is_named_for(parsed[0], build.cache.value("CMAKE_PROJECT_NAME"))

@@ -56,6 +56,7 @@ def overrides(report):
         (["APP_CLANG_CUDA:BOOL=OFF", "APP_GPU:BOOL=OFF"], "APP_GPU"),
         (["APP_CUDA_GRAPHS:BOOL=OFF", "APP_TEST_CUDA:BOOL=OFF", "APP_WEBGPU:BOOL=OFF"], None),
         (["APP_CUBLAS:BOOL=OFF"], "APP_CUBLAS"),
+        (["APP_CUBLAS:UNINITIALIZED=ON"], None),
         (["LIB_CUDA:BOOL=OFF", "lib_SOURCE_DIR:STATIC=/elsewhere/lib", "APP_USE_CUDA:BOOL=OFF"], "APP_USE_CUDA"),
         (["VENDORED_USE_CUDA:BOOL=OFF"], None),
         (["//Use CUDA", "XY_CUDA:BOOL=OFF"], "XY_CUDA"),
