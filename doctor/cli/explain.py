@@ -29,10 +29,12 @@ def explain(
     shell: options.Shell = None,
     as_json: options.Json = False,
     as_markdown: options.Markdown = False,
+    verbose: options.Verbose = False,
 ) -> None:
     """Name the root cause in a log.
 
-    It takes configure, compile, link and run output, and says first whether the build is at fault at all.
+    It reads configure, compile, link and run output, and says first whether the build is at fault.
+    From a configure summary, it shows which GPU features are on.
     """
     from doctor.logs import explain as triage
     from doctor.render.explanation import explanation_json, explanation_lines
@@ -44,7 +46,13 @@ def explain(
         raise DoctorError(f"{build} does not exist.")
     if build is None and os.path.isfile("CMakeCache.txt"):
         build = "."
-    request = None if build is None else options.request(build, want, gpu, driver, search)
-    result = triage.explain(log, request, shell.value if shell else None)
-    show(lambda layout: explanation_lines(result, layout), lambda: explanation_json(result), as_json, as_markdown)
+    request = options.request(build or ".", want, gpu, driver, search, shell)
+    result = triage.explain(log, None if build is None else request, request.shell, request.want)
+    show(
+        lambda layout: explanation_lines(result, layout),
+        lambda: explanation_json(result),
+        as_json,
+        as_markdown,
+        verbose,
+    )
     raise typer.Exit(int(result.has_errors))

@@ -40,12 +40,17 @@ _WRAP_WIDTHS = range(60, 251)
 _LINES_THAT_SHOW_A_WIDTH = 3
 
 
-def clean(block: str) -> str:
+def as_shown(block: str) -> str:
+    """The words that the user saw, without colours and the terminal's line breaks."""
     if "\x1b]" in block:
         block = _HYPERLINK.sub("", block)
     if _may_have_colour(block):
         block = _COLOUR.sub("", block)
-    block = _PREFIX.sub("\n", "\n" + unwrap(block))[1:]
+    return unwrap(block)
+
+
+def clean(shown: str) -> str:
+    block = _PREFIX.sub("\n", "\n" + shown)[1:]
     if not block.isascii():
         for fancy, plain in _TYPOGRAPHY.items():
             block = block.replace(fancy, plain)

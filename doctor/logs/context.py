@@ -1,9 +1,12 @@
 """What a log shows besides its errors: the project, how it was built, the toolkits."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from doctor.logs.feature_lines import FEATURE_LINES, PROJECT_ROWS
 from doctor.logs.profiles import MODULES
 from doctor.logs.scanner import Hit, Scan
+from doctor.logs.summary import statements
 from doctor.projects.profile import Profile
 
 _WITHOUT_PROFILE = {
@@ -31,6 +34,11 @@ _EVERY_PROJECT = _WITHOUT_PROFILE | {name: module.LOG_SIGNS for name, module in 
 # A project comes before those that it bundles or links.
 _FIRST = ("libtorch", "torch-extension", "paddle", "pytorch")
 _PROJECT_SIGNS = {name: _EVERY_PROJECT[name] for name in (*_FIRST, *_EVERY_PROJECT)}
+_SUMMARY_SIGNS = [
+    *((line.project, (line.pattern,)) for line in FEATURE_LINES if line.project),
+    *PROJECT_ROWS.items(),
+]
+_ALWAYS_CMAKE = ("pytorch", "paddle", "opencv", "libtorch")
 _VERSION = r"(?P<version>\d{1,2}\.\d)"
 _SIGNS = {
     "compiler": (rf"CUDA compiler identification is NVIDIA {_VERSION}", rf"Cuda compilation tools, release {_VERSION}"),
@@ -49,9 +57,26 @@ _SIGNS = {
     "scikit-build": (r"scikit[-_]build", r"skbuild", r"llama[-_]cpp[-_]python"),
     "setup.py": (r"\bsetup\.py", r"Building wheel torch-"),
     "makefile": (r"\.build_release", r"^(?:NVCC|CXX) src/"),
+    "cmake": (
+        r"cmake",
+        r"^\s*-- (?:Found|Could NOT|Configuring|Detecting|The \w+ compiler)",
+        r"%\] (?:Building|Built|Linking)",
+    ),
+    "other tool": (
+        r"make: \*\*\* \[(?:Makefile:\d+: )?\S+\.(?:o|so)\]",
+        r"running build_ext",
+        r"error: command '[^\n]*(?:nvcc|gcc|\+\+|cl\.exe)[^\n]*' failed",
+        r"\bbazel-out/",
+        r"configure: error: ",
+        r"\bmeson\.build",
+        r"^\S*\$ nvcc ",
+    ),
+    "step": (r"Performing (?P<step>\w+) step for '(?P<name>[^'\n]+)'",),
     "windows": (r"\b[c-h]:[/\\]+(?:Program|Users)", r"\.vcxproj", r"error (?:LNK|MSB|C)\d{4}"),
 }
-CONTEXT_PATTERNS = tuple(pattern for signs in (*_PROJECT_SIGNS.values(), *_SIGNS.values()) for pattern in signs)
+CONTEXT_PATTERNS = tuple(
+    pattern for signs in (*_PROJECT_SIGNS.values(), *PROJECT_ROWS.values(), *_SIGNS.values()) for pattern in signs
+)
 
 
 class Pip(NamedTuple):
@@ -61,6 +86,15 @@ class Pip(NamedTuple):
     scikit_build: bool
     no_isolation: bool
     """The log shows pip going straight to the build, as with --no-build-isolation."""
+
+
+class Inner(NamedTuple):
+    """A project that ExternalProject was configuring when the log ended."""
+
+    name: str
+    line: int
+    found_outside: Mapping[str, str]
+    """Where the outer project had found each feature."""
 
 
 class Context(NamedTuple):
@@ -76,6 +110,10 @@ class Context(NamedTuple):
     """The cache entries that a search for a GPU library names as not found."""
     profile: Profile | None = None
     """That of the log's build, when one is given."""
+    has_build: bool = False
+    cmake: bool | None = None
+    """Whether CMake made the build; None where the log does not tell."""
+    inner: Inner | None = None
 
 
 def read_context(scan: Scan) -> Context:
@@ -86,8 +124,13 @@ def read_context(scan: Scan) -> Context:
     package = seen["package"][-1].values["name"] if seen["package"] else None
     driven_by_pip = package or seen["pip"]
     no_isolation = bool(seen["pip start"]) and not seen["isolation"]
+    project = next((name for name, signs in (*_PROJECT_SIGNS.items(), *_SUMMARY_SIGNS) if scan.matches(signs)), "other")
+    by_cmake = seen["cmake"] or seen["scikit-build"] or project in _ALWAYS_CMAKE
+    by_another = seen["other tool"] or seen["makefile"] or project == "torch-extension"
     return Context(
-        project=next((name for name, signs in _PROJECT_SIGNS.items() if scan.matches(signs)), "other"),
+        project=project,
+        cmake=True if by_cmake else False if by_another else None,
+        inner=_inner(seen["step"][-1], scan) if seen["step"] else None,
         cuda=best.pop() if len(best) == 1 else None,
         pip=Pip(package, bool(seen["checkout"]), bool(seen["scikit-build"]), no_isolation) if driven_by_pip else None,
         setup_py=bool(seen["setup.py"]),
@@ -95,6 +138,14 @@ def read_context(scan: Scan) -> Context:
         windows=bool(seen["windows"]),
         missing=tuple(name for hit in seen["missing"] for name in hit.values["names"].split()),
     )
+
+
+def _inner(step: Hit, scan: Scan) -> Inner | None:
+    if step.values["step"].lower() != "configure":
+        return None
+    before = ((feature, hit) for feature, _, hit in statements(scan) if hit.line < step.line)
+    found = {feature: hit.values["path"] for feature, hit in before if "path" in hit.values}
+    return Inner(step.values["name"], step.line, found)
 
 
 def _versions(hits: list[Hit]) -> set[str]:

@@ -1,9 +1,10 @@
 """What `explain` concludes from a log."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
 
 from doctor.logs.signature import Advice
-from doctor.model.report import Finding, Fix, Shell
+from doctor.model.report import FeatureState, Finding, Fix, Report, Shell
 
 
 class ErrorLine(NamedTuple):
@@ -16,15 +17,22 @@ class Explanation(NamedTuple):
     """The root cause first. Empty for a log that passed or is not recognised."""
     fix: Fix | None = None
     error_lines: tuple[ErrorLine, ...] = ()
-    """The likeliest errors, when no finding of severity `error` explains them."""
+    """The likeliest errors, unless an exact match explains them."""
     passed: bool = False
     """The log ends with a configure or a build that passed."""
     project: str = "other"
-    build_dir: str | None = None
-    """The build whose diagnosis was joined with the log."""
+    diagnosis: Report | None = None
+    """That of the log's build. Its errors are among the findings, and its steps end the answer."""
     shell: Shell = "sh"
     undecided: Advice | None = None
     """Without findings: a message with causes in and outside the build, and how to tell them apart."""
+    match: Literal["exact", "loose", "none"] = "exact"
+    """How well the log fits the root cause. With "none", any findings are the build's."""
+    features: Mapping[str, FeatureState] = {}
+    turn_on: tuple[str, ...] = ()
+    """The flags for features that are off and that nobody asked for."""
+    notes: tuple[str, ...] = ()
+    """Sentences about what the answer leaves open."""
 
     @property
     def has_errors(self) -> bool:
@@ -34,6 +42,9 @@ class Explanation(NamedTuple):
     def build_problem(self) -> bool | None:
         return self.findings[0].build_problem if self.findings else None
 
-    def settled_by(self, fix: Fix) -> "Explanation":
+    def with_root(self, root: Finding) -> "Explanation":
+        return self._replace(findings=(root, *self.findings[1:]))
+
+    def settled_by(self, fix: Fix | None) -> "Explanation":
         """With a whole command in place of the root cause's loose flags."""
-        return self._replace(findings=(self.findings[0]._replace(overrides=()), *self.findings[1:]), fix=fix)
+        return self.with_root(self.findings[0]._replace(overrides=()))._replace(fix=fix)

@@ -12,9 +12,7 @@ def install(name: str) -> str:
     library = named(name)
     if not library:
         return (
-            f"Install {name}, with its development package if it is a library."
-            if name.isalnum()
-            else "Install the library that has it, with its development package."
+            f"Install the package that provides {name}." if name.isalnum() else "Install the package that provides it."
         )
     package = f" ({library.package} on Debian and Ubuntu)" if library.package else ""
     return f"Install {library.label} with its development files{package}."

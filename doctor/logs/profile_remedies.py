@@ -15,7 +15,7 @@ class Remedy(NamedTuple):
 FIND_CUDA = "-DCUDA_TOOLKIT_ROOT_DIR=<CUDA_DIR>"
 FIND_CUDA_HOST = Remedy("-DCUDA_HOST_COMPILER={compiler}")
 NVCC = "-DCMAKE_CUDA_COMPILER=<CUDA_DIR>/bin/nvcc"
-NEW_COMPILER = "use an empty build directory and repeat your other flags: a new compiler makes CMake drop its cache"
+NEW_COMPILER = "CMake drops its cache when a compiler changes, so repeat your other flags"
 
 
 def library_files(feature: str, include: str, library: str) -> str:
@@ -47,6 +47,13 @@ def from_profile(key: str, profile: Profile) -> Remedy | None:
     return _point_at(feature, spec.search, profile) if spec and spec.search and not state else None
 
 
+def stays_off(feature: str, profile: Profile) -> bool:
+    """A failed search leaves the option off in the cache, so a path alone changes nothing."""
+    spec = profile.features.get(feature)
+    search = profile.toolkit if feature == "cuda" else spec and spec.search
+    return bool(search and search.when_missing == "forced-off")
+
+
 def _flag(switch: Switch, enabled: bool = True) -> str:
     return f"-D{switch.name}={switch.text(enabled)}"
 
@@ -59,7 +66,7 @@ def _turn_on(feature: str, profile: Profile) -> Remedy:
         switches[:0] = (own[parent] for parent in profile.features[feature].needs if parent in own)
     if feature == "cuda" and profile.toolkit.when_missing == "forced-off":
         switches += (child for child in own.values() if child.overwritten_with_parent)
-        note = "a failed search writes OFF into the cache, and it stays"
+        note = "a configure that finds no CUDA turns these options off, and they stay off until they are set again"
     elif switch.overwritten_type:
         note = f"one configure without {switches[0].name} leaves {switch.name} off until it is set again"
     elif switch.enabling and switch.default is False:

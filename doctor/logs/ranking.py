@@ -18,8 +18,6 @@ _ONLY_QUOTED = re.compile(
     r"^\d+ \| (?!\s*#\s*error)|\.\.\. (?:ok|skipped)\b|\b(?:SKIPPED|PASSED|XFAIL)\b|^\[ +(?:OK|RUN) +\]|"
     r"^--[a-z][\w-]+(?: [A-Z_]+)?  |^# HELP |^\+{1,3} \w+=|^[0-9a-f]{7,12} [A-Z][a-z]+ |^raise \w+\(f\S.*\{"
 )
-# A word of its own, not a part of a file's name.
-_ABOUT_THE_GPU = re.compile(r"(?<![\w/\\-])(?:cuda|cudnn|nccl|nvcc|gpu)(?![\w/\\.-])", re.IGNORECASE)
 
 
 class Cause(NamedTuple):
@@ -29,6 +27,8 @@ class Cause(NamedTuple):
     advice: Advice
     folded: tuple["Cause", ...] = ()
     """Other matches that this one accounts for."""
+    loose: bool = False
+    """No signature knows the message, and this is a guess from its words."""
 
     @property
     def line(self) -> int:
@@ -36,14 +36,16 @@ class Cause(NamedTuple):
 
 
 def rank(scan: Scan, context: Context, error_lines: list[Hit]) -> list[Cause]:
-    if exact := _rank(_candidates(FAMILIES, scan, context), error_lines):
-        return exact
+    exact = list(_candidates(FAMILIES, scan, context))
+    if causes := _rank(exact, error_lines):
+        return causes
     from doctor.logs.signatures.fallback.last_resorts import LAST_RESORTS
 
     for families in LAST_RESORTS:
         found = _candidates(families, _extended(scan, families), context)
-        if loose := _rank((cause for cause in found if not _sums_up(cause, error_lines)), error_lines):
-            return loose
+        loose = [cause._replace(loose=True) for cause in found if not _sums_up(cause, error_lines)]
+        if causes := _rank(loose + exact, error_lines):
+            return causes
     return []
 
 
@@ -63,34 +65,28 @@ def _sums_up(cause: Cause, error_lines: list[Hit]) -> bool:
     return cause.signature.summary and any(hit.line not in own and not is_summary(hit) for hit in error_lines)
 
 
-def _rank(found: Iterator[Cause], error_lines: list[Hit]) -> list[Cause]:
+def _rank(found: list[Cause], error_lines: list[Hit]) -> list[Cause]:
     candidates = sorted(found, key=lambda cause: (cause.signature.vague, cause.line))
     errors = [cause for cause in candidates if cause.signature.kind is not Kind.WARNING]
     warnings = [cause for cause in candidates if cause.signature.kind is Kind.WARNING]
     if errors:
         related = [warning for warning in warnings if warning.family in {error.family for error in errors}]
         return _fold(errors + related)
-    # A warning is no answer to a later error about something else.
-    if error_lines and not any(_ABOUT_THE_GPU.search(_whole_message(hit)) for hit in error_lines):
-        warnings = [warning for warning in warnings if warning.line > error_lines[-1].line]
-    return _fold(warnings)
-
-
-def _whole_message(hit: Hit) -> str:
-    """CMake indents the text of an error under its heading."""
-    body = hit.nearby.partition(hit.text)[2] if hit.text.startswith("CMake Error") else ""
-    return hit.text + re.split(r"\n(?!  )", body, maxsplit=1)[0]
+    # A warning is no answer to an error. Its own line may look like one.
+    own = {hit.line for warning in warnings for hit in warning.hits}
+    return _fold(warnings) if all(hit.line in own for hit in error_lines) else []
 
 
 def _candidates(families: Families, scan: Scan, context: Context) -> Iterator[Cause]:
     for family, signatures in families.items():
         for signature in signatures:
             hits = [hit for hit in scan.matches(signature.patterns) if _counts(hit, signature, scan)]
+            only_warned = signature.kind is Kind.BUILD and all(hit.in_warning for hit in hits)
             if not hits or not (advice := signature.advice_for(Seen(hits, context))):
                 continue
-            if signature.kind is not Kind.BUILD or hits[-1].line > scan.survived_until:
+            if signature.kind is not Kind.BUILD or (hits[-1].line > scan.survived_until and not only_warned):
                 yield Cause(signature, family, hits, advice)
-            elif advice.wants and not scan.milestones["stopped"]:
+            elif advice.wants and (only_warned or not scan.milestones["stopped"]):
                 # The configure went on, so this was a failed test compile, or cost it a feature.
                 yield Cause(signature._replace(kind=Kind.WARNING), family, hits, advice)
 
@@ -126,6 +122,8 @@ def _same_message(cause: Cause, other: Cause) -> bool:
 
 
 def _accounts_for(cause: Cause, other: Cause) -> bool:
+    if cause.family == "resources" and cause.line < other.line:
+        return True  # Without memory, disk or file handles, anything may fail.
     if _same_message(cause, other) or other.signature.vague or other.family == cause.family:
         return True
     # Once a program has hit a fault, whatever else it reports is in doubt.

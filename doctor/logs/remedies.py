@@ -3,6 +3,8 @@
 A remedy's key is "architectures", "host compiler", a feature (where it is installed), or a feature with "on" or "off".
 """
 
+import re
+
 from doctor.logs.context import Context
 from doctor.logs.profile_remedies import (
     FIND_CUDA,
@@ -13,6 +15,7 @@ from doctor.logs.profile_remedies import (
     architecture_flags,
     from_profile,
     library_files,
+    stays_off,
 )
 from doctor.logs.profiles import profile_named
 from doctor.projects.architectures import CMakeList
@@ -76,14 +79,38 @@ _MAKEFILE_CONFIG = {
 }
 
 
+_WITHOUT_CMAKE = {
+    "architectures": "the build lists them in nvcc's -gencode or -arch options",
+    "host compiler": "give nvcc the option -ccbin {compiler}",
+}
 _SEARCHED_BY_LIBTORCH = ("cuda", "cudnn", "architectures")
 
 
-def remedy_for(key: str, context: Context) -> Remedy:
+def remedy_for(keys: str, context: Context) -> Remedy:
+    """`keys` has commas between them."""
+    remedies = [_remedy(key, context) for key in keys.split(", ") if key]
+    flags = dict.fromkeys(flag for remedy in remedies for flag in remedy.flags.split())
+    return Remedy(" ".join(flags), "; ".join(dict.fromkeys(remedy.note for remedy in remedies if remedy.note)))
+
+
+def flag_of(feature: str, context: Context) -> str | None:
+    """The project's own option for it."""
+    if profile := context.profile or profile_named(context.project):
+        spec = profile.features.get(feature)
+        return spec.switches[0].name if spec and spec.switches else None
+    flags = _WITHOUT_PROFILE.get(context.project, {}).get(f"{feature} on", Remedy()).flags
+    return next((name for name in re.findall(r"-D(\w+)", flags) if name.endswith(feature.upper())), None)
+
+
+def _remedy(key: str, context: Context) -> Remedy:
     project = "pytorch" if context.project == "libtorch" and key in _SEARCHED_BY_LIBTORCH else context.project
     profile = context.profile or profile_named(project, context.missing)
     if profile and context.makefile and any(file.syntax == "make" for file in profile.settings_files):
         edit = _MAKEFILE_CONFIG.get(key)
         return Remedy(note=f"in Makefile.config, {edit}; then `make clean`" if edit else "")
     own = from_profile(key, profile) if profile else _WITHOUT_PROFILE.get(project, {}).get(key)
+    if context.cmake is False and (not own or own.flags):
+        return Remedy(note=_WITHOUT_CMAKE.get(key, ""))
+    if own and profile and context.project != "libtorch" and stays_off(key, profile):
+        return own._replace(flags=f"{_remedy(f'{key} on', context).flags} {own.flags}")
     return own or _ANY_PROJECT.get(key, Remedy())

@@ -2,16 +2,21 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from doctor.logs.cleaning import clean, without_progress
+from doctor.logs.cleaning import as_shown, clean, without_progress
 from doctor.logs.patterns import REACH, Haystack
 
 _TAIL = 200_000
 _MATCHES_KEPT = 40
 _LINE_REACH = 200
+_LONGEST_QUOTE = 1000
+QUOTED_LINES = 12
+# CMake indents a message under its heading, and a paste may lose the indent.
+_MESSAGE_SO_FAR = re.compile(r"[^\n]*:\n[^\n]*(?:\n+  [^\n]*)*")
+_ANOTHER_MESSAGE = re.compile(r"CMake Error|Call Stack|\n\s*-- \w|[Ee]rror\b\s?:")
 _Stretch = tuple[str, int, int, int]
 
 # Matched as they are, and all the way through, because the last one counts. Each starts with a literal, for speed.
@@ -47,6 +52,8 @@ class Hit(NamedTuple):
     """The line, or the part of a long one around the match."""
     nearby: str
     last_line: int
+    in_warning: bool
+    """It is part of the text of a CMake warning."""
 
 
 class Scan(NamedTuple):
@@ -56,6 +63,8 @@ class Scan(NamedTuple):
     """The last line of each kind in `_MILESTONES`; 0 for none."""
     tail: tuple[_Stretch, ...]
     """The end of the log."""
+    shown: Mapping[int, str]
+    """Lines as the user has them, from each match that may be quoted on. Very long ones are left out."""
 
     def extended(self, patterns: Iterable[str]) -> "Scan":
         """With patterns that are too slow for all of a long log, looked for in its last `_TAIL` characters."""
@@ -91,22 +100,42 @@ class Scan(NamedTuple):
         return line if line > stopped >= step_failed else 0
 
 
-def scan(blocks: Iterable[str], patterns: Iterable[str]) -> Scan:
+def scan(blocks: Iterable[str], patterns: Iterable[str], quoted: Sequence[str] = ()) -> Scan:
     hits: dict[str, list[Hit]] = {pattern: [] for pattern in patterns}
     milestones = dict.fromkeys(_MILESTONES, 0)
-    # The first block's progress lines are kept: their paths show the project.
-    texts = (without_progress(text) if index else text for index, text in enumerate(map(clean, blocks)))
+    shown: dict[int, str] = {}
+    looked_up: set[int] = set()
+    # A stretch reaches into the block before it, and is searched once the block after it has been read.
+    recent: deque[tuple[int, str]] = deque(maxlen=3)
+
+    def texts() -> Iterator[str]:
+        number = 1
+        for index, block in enumerate(map(as_shown, blocks)):
+            recent.append((number, block))
+            number += block.count("\n")
+            # The first block's progress lines are kept: their paths show the project.
+            yield without_progress(clean(block)) if index else clean(block)
+
     # Two, because the last may be only a few lines.
     tail: deque[_Stretch] = deque(maxlen=2)
-    for stretch in _overlapping(texts):
+    for stretch in _overlapping(texts()):
         _collect(hits, stretch)
+        if numbers := {hit.line for pattern in quoted for hit in hits[pattern]} - looked_up:
+            shown.update(_lines_from(numbers, recent))
+            looked_up |= numbers
         tail.append(stretch)
         text, start, end, first_line = stretch
         for kind, signs in _MILESTONES.items():
             starts = (match.start() for sign in signs for match in re.finditer(sign, text))
             if (last := max((at for at in starts if start <= at < end), default=-1)) >= 0:
                 milestones[kind] = first_line + text.count("\n", 0, last)
-    return Scan(hits, milestones, tuple(tail))
+    return Scan(hits, milestones, tuple(tail), shown)
+
+
+def _lines_from(numbers: set[int], blocks: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    wanted = {number + step for number in numbers for step in range(QUOTED_LINES)}
+    lines = (pair for first, block in blocks for pair in enumerate(block.split("\n"), first))
+    return ((number, line) for number, line in lines if number in wanted and 0 < len(line) <= _LONGEST_QUOTE)
 
 
 def _collect(hits: Mapping[str, list[Hit]], stretch: _Stretch) -> None:
@@ -136,4 +165,7 @@ def _hit(pattern: str, match: re.Match[str], text: str, first_line: int) -> Hit:
     values = {name: text[slice(*match.span(name))] for name, value in match.groupdict().items() if value}
     line = first_line + text.count("\n", 0, start)
     nearby = text[max(0, start - REACH // 3) : end + REACH // 2]
-    return Hit(pattern, line, values, (before + after).strip(), nearby, line + text.count("\n", start, end - 1))
+    _, heading, message = text[max(0, start - REACH) : start].rpartition("CMake Warning")
+    in_warning = bool(heading and _MESSAGE_SO_FAR.fullmatch(message) and not _ANOTHER_MESSAGE.search(message + after))
+    last_line = line + text.count("\n", start, end - 1)
+    return Hit(pattern, line, values, (before + after).strip(), nearby, last_line, in_warning)

@@ -203,6 +203,10 @@ class Explanation(TypedDict):
     passed: bool
     log_project: str | None
     build_dir: str | None
+    match: Literal["exact", "loose", "none"]
+    features: Annotated[dict[str, Feature], {"required": list(ALWAYS_REPORTED)}]
+    turn_on: list[str]
+    notes: list[str]
     findings: list[LogFinding]
     error_lines: list[Evidence]
     undecided: Undecided | None

@@ -1,11 +1,24 @@
 """A diagnosis as lines for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from doctor.fix import shell
 from doctor.model.features import LABELS
-from doctor.model.report import Choice, Detail, Evidence, Finding, Fix, LeavesOut, Listed, Report, Shell, Step, Uses
+from doctor.model.report import (
+    Choice,
+    Detail,
+    Evidence,
+    FeatureState,
+    Finding,
+    Fix,
+    LeavesOut,
+    Listed,
+    Report,
+    Shell,
+    Step,
+    Uses,
+)
 from doctor.model.words import listed
 from doctor.render.lines import Line, hanging, shorten_home, visible
 
@@ -110,8 +123,7 @@ def heading(report: Report) -> str:
     )
 
 
-def _table(report: Report, layout: Layout) -> list[Line]:
-    features = report.features
+def table_lines(features: Mapping[str, FeatureState], layout: Layout) -> list[Line]:
     name_width = max(len(LABELS[name]) for name in features) + 3
     state_width = max(3, *(len(feature.state) for feature in features.values())) + 3
     version_width = max(len(feature.version or "") for feature in features.values()) + 3
@@ -144,7 +156,12 @@ def _without_choices(finding: Finding) -> Finding:
 
 def report_lines(report: Report, layout: Layout) -> list[Line]:
     lines = [*hanging(("", ""), shorten_home(heading(report), layout.home), layout.width, "bold", indent=2), []]
-    lines += [*_table(report, layout), []]
+    return [*lines, *table_lines(report.features, layout), [], *answer_lines(report, layout)]
+
+
+def answer_lines(report: Report, layout: Layout) -> list[Line]:
+    """The findings, and what to do next."""
+    lines: list[Line] = []
     if fix := report.fix or report.after_install:
         errors = [finding for finding in report.findings if finding.severity == "error"]
         shown = (_without_choices(finding) if finding in errors else finding for finding in report.findings)

@@ -7,7 +7,7 @@ from doctor.logs import explain, ranking, signature
 from doctor.logs.context import CONTEXT_PATTERNS
 from doctor.logs.cues import cues, outer_phrases
 from doctor.logs.error_lines import ERROR_LINE_PATTERNS
-from doctor.logs.findings import announce_flags, to_finding
+from doctor.logs.findings import to_finding
 from doctor.logs.patterns import compile_pattern
 from doctor.logs.signatures.fallback.statuses import STATUSES
 from doctor.logs.signatures.fallback.wordings import WORDINGS
@@ -24,7 +24,7 @@ def test_each_example_gets_its_finding_and_no_other(file):
     for example in read(file):
         for log in spellings(example):
             causes = reading(log).causes or filter(None, [catalogue.root_cause(log)])
-            findings = [announce_flags(to_finding(cause, reading(log).context, "log")) for cause in causes]
+            findings = [to_finding(cause, reading(log).context, "log") for cause in causes]
             assert [finding.id for finding in findings] == [example.id], log
             said = " ".join([findings[0].title, *findings[0].notes, findings[0].help, *findings[0].overrides])
             assert example.words in said, log

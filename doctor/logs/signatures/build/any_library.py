@@ -15,7 +15,7 @@ _VARIABLE = r"(?P<name>[a-z][\w:]*)-NOTFOUND"
 def _header(seen: Seen) -> Advice | None:
     name = seen.value("name")
     included = rf"include\s*([<\"]){re.escape(name)}"
-    # A header that the user's own code names in quotes, or without a directory, is as likely a slip of theirs.
+    # A header that the user's own code names in quotes, or without a directory, is as likely a typo of theirs.
     foreign = seen.near(included) == "<" or ("/" in name and not seen.near(included))
     if not foreign and not seen.in_foreign_code:
         return None
@@ -27,10 +27,7 @@ def _header(seen: Seen) -> Advice | None:
     return Advice(f"the compiler does not find the header {name}", help_, notes_on(name) or (note,))
 
 
-def not_found_advice(seen: Seen) -> Advice | None:
-    # An optional package draws the same words as a warning.
-    if seen.near("CMake Warning") and not seen.near("error"):
-        return None
+def not_found_advice(seen: Seen) -> Advice:
     name = seen.value("name")
     if "/" in name or name.endswith((".h", ".hpp")):
         where = "add its include directory to the include path (CPATH or -I)"
@@ -38,10 +35,14 @@ def not_found_advice(seen: Seen) -> Advice | None:
         where = onto_linker_path(seen)
     elif seen.near("pkg-config|No package '"):
         where = "add the directory of its .pc file to PKG_CONFIG_PATH"
+    elif variables := re.findall(r"\w+_(?:LIB|INC)\w+", seen.near(rf"{re.escape(name)} \(missing:([^)]*)")):
+        where = f"add its prefix to CMAKE_PREFIX_PATH, or name it with -D{' and -D'.join(variables[:2])}"
+    elif seen.near("package configuration file"):
+        where = f"add its prefix to CMAKE_PREFIX_PATH, or name the directory of its CMake files with -D{name}_DIR"
+    elif seen.context.cmake:
+        where = "put its directory on PATH (for a program), or its prefix on CMAKE_PREFIX_PATH (for a library)"
     else:
-        variables = re.findall(r"\w+_(?:LIB|INC)\w+", seen.near(rf"{re.escape(name)} \(missing:([^)]*)"))
-        named_by = " and ".join(f"-D{variable}" for variable in variables[:2]) or f"-D{name}_DIR or -D{name}_ROOT"
-        where = f"add its prefix to CMAKE_PREFIX_PATH, or name it with {named_by}"
+        where = "tell the build where it is"
     help_ = f"{install(name)} If it is installed, {where}."
     if "/" in name:
         help_ += " If only this header is missing, the installed version is too old or too new for the code."

@@ -6,14 +6,15 @@ from doctor.logs.signatures.build.any_library import not_found_advice, variable_
 from doctor.logs.signatures.forms import CMAKE_ERROR, missing_header, undeclared, unlinkable, unloadable
 
 _NEUWARE = "cnrt|cnnl|cncl|cndrv|mluops"
+_PACKAGES = {"yaml": "pyyaml", "skbuild": "scikit-build", "pkg_resources": "setuptools", "google.protobuf": "protobuf"}
+_PACKAGES |= {name: name for name in ("typing_extensions", "numpy", "jinja2", "setuptools", "wheel", "packaging")}
 
 
 def _build_module(seen: Seen) -> Advice:
     name = seen.value("name")
-    package = {"yaml": "pyyaml", "skbuild": "scikit-build", "pkg_resources": "setuptools"}.get(name, name)
-    help_ = (
-        f"Run `python -m pip install {package}` with the Python that the build uses, and its other requirements too."
-    )
+    package = _PACKAGES.get(name)
+    install = f"Run `python -m pip install {package}`" if package else "Install the package that provides it"
+    help_ = f"{install} with the Python that the build uses, and the project's other requirements too."
     note = "pip installs no build dependencies with --no-build-isolation, and hides yours without it"
     return Advice(f"the build's Python lacks the module {name}", help_, (note,))
 

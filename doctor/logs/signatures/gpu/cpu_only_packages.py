@@ -3,17 +3,13 @@
 from doctor.logs.signature import Advice, Seen, binary_fault, warning
 from doctor.logs.signatures.gpu.features_off import built_without
 
+_NEEDS_BOTH = "the build needs its option for the library, and must also find the library"
 _OLD_COPY = "if you did turn it on, an older copy is being loaded: uninstall it, and reinstall from a clean build"
 
 
 def _opencv(seen: Seen) -> Advice:
     note = "the opencv-python wheels have no CUDA: uninstall them, or they hide your own build"
     return built_without("opencv", "OpenCV", "cudnn" if seen.near(r"dnn") else "cuda", "CUDA", note)
-
-
-def _needs(seen: Seen) -> str:
-    name = seen.value("name").upper()
-    return f"the build needs the option (USE_{name}) and must find the library ({name}_ROOT), or it leaves it out"
 
 
 def _ggml(seen: Seen) -> Advice:
@@ -118,8 +114,7 @@ SIGNATURES = (
         r"does not have GPU support",
         r"have not compiled \w+ with CUDA",
         r"was compiled with CPU_ONLY",
-        help="Rebuild it with its CUDA option on (USE_CUDA, WITH_GPU or the like), where it can find the toolkit; or "
-        "install its GPU package.",
+        help="Rebuild it with its CUDA option on, where it can find the toolkit; or install its GPU package.",
         note=_OLD_COPY,
         remedy="cuda on",
         wants=("cuda",),
@@ -137,7 +132,7 @@ SIGNATURES = (
         r"(?:Exception|Error): (?P<name>NCCL|cuDNN) is not enabled",
         r"'cupy\.cuda\.(?P<name>nccl|cudnn)' has no attribute",
         advise=lambda seen: built_without(
-            seen.context.project, "program", seen.value("name").lower(), seen.value("name"), _needs(seen), _OLD_COPY
+            seen.context.project, "program", seen.value("name").lower(), seen.value("name"), _NEEDS_BOTH, _OLD_COPY
         ),
         vague=True,
         unless=r"skip|\binfo\b|^--|\bif\b",
@@ -150,7 +145,7 @@ SIGNATURES = (
         r"; compile with USE_(?P<name>HDF5|LMDB|LEVELDB)",
         r"Error: (?P<name>USE_\w+) was not enabled for build",
         r"did\s?n[o']t compile with (?!GPU|CUDA)(?P<name>\w+)",
-        help="Rebuild it with the {name} option on (USE_{name}, WITH_{name} or the like) and the library's development "
+        help="Rebuild it with its option for {name} on and the library's development "
         "files installed, or install a package that has it.",
         note=_OLD_COPY,
         vague=True,

@@ -1,6 +1,6 @@
 """Caffe, PyTorch and Paddle, asked at run time for something that they were built without."""
 
-from doctor.logs.signature import Advice, Seen, binary_fault
+from doctor.logs.signature import Advice, Seen, binary_fault, warning
 from doctor.logs.signatures.forms import missing_header, unlinkable
 
 
@@ -23,7 +23,14 @@ def _paddle(seen: Seen) -> Advice:
     return built_without("paddle", "Paddle", "cuda", "CUDA", "or uninstall paddlepaddle and install paddlepaddle-gpu")
 
 
+FEATURE_OFF = warning(
+    "feature-off",
+    "the configure summary shows that CUDA, or a feature that --want names, is off",
+    help="Turn on the project's option for it, or tell the build where the library is.",
+)
+"""It has no patterns: the log's feature table decides."""
 SIGNATURES = (
+    FEATURE_OFF,
     binary_fault(
         "caffe-without-nccl",
         built_without("caffe", "Caffe", "nccl", "NCCL"),

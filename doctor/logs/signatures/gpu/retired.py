@@ -55,7 +55,6 @@ SIGNATURES = (
         "the video decoder (nvcuvid) left the toolkit with CUDA 10, for the Video Codec SDK",
         *missing_header(r"(?:dynlink_)?(?:nvcuvid|cuviddec)\.h"),
         *_library("nvcuvid"),
-        r"requires Nvidia Video Codec SDK.{0,600}?Configuring incomplete",
         help="Install that SDK's headers, or leave the decoder out (OpenCV: -DBUILD_opencv_cudacodec=OFF "
         "-DWITH_NVCUVID=OFF).",
     ),

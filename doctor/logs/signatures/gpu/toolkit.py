@@ -58,6 +58,11 @@ _NOT_FOUND = Advice(
     remedy="cuda",
     wants=_CUDA,
 )
+_TORCH_NEEDS_IT = _NOT_FOUND._replace(
+    title="this torch was built with CUDA, so every project that uses it needs a toolkit, and none was found",
+    help="If you need no GPU, use the CPU build of torch or libtorch. Otherwise install the toolkit of torch's CUDA "
+    "version, and tell the build where it is.",
+)
 SIGNATURES = (
     build_fault(
         "nvcc-path-wrong",
@@ -127,6 +132,7 @@ SIGNATURES = (
         r"CUDA backend requires CUDA Toolkit",
         r"Failed to execute 'nvcc'",
         r"The CUDA \w+ path could not be located",
+        advise=lambda seen: _TORCH_NEEDS_IT if seen.near(r"Caffe2 version uses CUDA") else _NOT_FOUND,
     ),
     build_fault(
         "cuda-too-old",
@@ -174,6 +180,13 @@ SIGNATURES = (
         vague=True,
     ),
     warning(
+        "cuda-refused-with-compiler",
+        "OpenCV leaves CUDA out with this C++ compiler, and does not look for a toolkit",
+        r"CUDA compilation is disabled \(due to",
+        help="Configure in an empty build directory with Visual Studio (MSVC) on Windows, or with GCC on Linux.",
+        wants=_CUDA,
+    ),
+    warning(
         "cuda-skipped",
         _NOT_FOUND._replace(title="the build did not find the CUDA toolkit and goes on without it"),
         r"CUDA is not detected by cmake",
@@ -191,7 +204,7 @@ SIGNATURES = (
         r"Option WITH_CUDA is enabled but corresponding dependency",
         r"CUDA (?:was )?requested,? but",
         r"CUDA will not be used",
-        r"CUDA compilation is disabled",
+        r"OpenCV is not able to find/configure CUDA SDK",
         r"Extra dependencies:[^\n]*CUDA_\w+-NOTFOUND",
         r"No CUDA toolkit found",
         r"nvcc not found, (?:skipping|disabling)",

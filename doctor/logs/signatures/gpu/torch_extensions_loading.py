@@ -42,7 +42,7 @@ SIGNATURES = (
         r"No such operator (?P<name>torchvision|torchaudio|xformers|torch_\w+)::",
         r"partially initialized module '(?P<name>torchvision)' has no attribute 'extension'",
         r"version mismatch! (?P<name>DeepSpeed) ops were compiled",
-        r"'_OpNamespace' '(?P<name>\w+)' object has no attribute",
+        r"'_OpNamespace' '(?P<name>torchvision|torchaudio|xformers|torch_\w+)' object has no attribute",
         r"Cannot find (?P<name>DGL) C\+\+ \w+ library",
         r"PyTorch has CUDA version [\d.]+ whereas (?P<name>\w+) has",
         r"(?P<name>Horovod)VersionMismatchError",
@@ -75,6 +75,7 @@ SIGNATURES = (
         "Python or CUDA",
         r"No module named '(?P<name>amp_C|fused_\w+_cuda|flash_attn_(?:\d_)?cuda|mmcv\._ext|\w+\._C|[\w.]+_cuda|"
         r"(?:caffe\.)?_caffe|MultiScaleDeformableAttention)'",
+        r"'_OpNamespace' '(?P<name>\w*_C)' object has no attribute",
         r"cannot import name '(?P<name>_C|_ext|\w+_cuda)' from",
         r"No module named '?(?P<name>_caffe|_?swigfaiss|[\w.]*(?:cython_\w+|[cg]pu_nms|\._ext))\b",
         r"No module named '(?P<name>\w+\._c_\w+|[\w.]+_(?:ext|kernels?|ops_cpp)|\w+\._?lib\w+)'",
