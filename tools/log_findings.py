@@ -1,21 +1,57 @@
-"""The text of docs/log-findings.md, from the signatures."""
+"""The text of docs/log-findings.md, from the signatures and their examples."""
 
-from doctor.logs.signature import FIELD, Kind
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from doctor.logs.context import CONTEXT_PATTERNS, read_context
+from doctor.logs.scanner import scan
+from doctor.logs.signature import FIELD, Advice, Kind, Seen, Signature
 from doctor.logs.signatures import FAMILIES
 from doctor.logs.signatures.fallback import summaries
 from doctor.logs.signatures.fallback.last_resorts import KINDS
 
-DECLARED = {**FAMILIES, "kinds": KINDS, "summaries": summaries.SIGNATURES}
+DECLARED = {**FAMILIES, "known only by their kind": KINDS, "the error itself is missing": summaries.SIGNATURES}
+_EXAMPLES = Path(__file__).parents[1] / "tests/logs/examples"
 _OPENING = """\
 # Findings of `explain`
 
 <!-- Generated from doctor/logs/signatures by `python -m tools.generate`. -->
 
-Each `id` that [`explain`](explain.md) can give, by family. Words in italics come from the log.
+Each `id` that [`explain`](explain.md) can give, with its fix. Words in italics come from the log. Where the fix depends
+on the message, the table has the one for an example. `explain` adds the project's own flags.
 
 | kind | `build_problem` | the fault |
 |---|---|---|
 """
+
+
+@cache
+def _examples() -> list[tuple[str, str]]:
+    text = "".join(path.read_text(encoding="utf-8") for path in sorted(_EXAMPLES.glob("*/*.txt")))
+    return re.findall(r"^== (\S+)[^\n]*\n(.*?)(?=^== |\Z)", text, re.MULTILINE | re.DOTALL)
+
+
+def _advice_for_examples(signature: Signature) -> Iterator[Advice]:
+    for log in (log for name, log in _examples() if name == signature.id):
+        scanned = scan([log], (*signature.patterns, *CONTEXT_PATTERNS))
+        hits = scanned.matches(signature.patterns)
+        if hits and signature.advise and (advice := signature.advise(Seen(hits, read_context(scanned)))):
+            yield advice
+
+
+def _fix(signature: Signature) -> str:
+    advice = signature.advice if signature.advice.help else next(_advice_for_examples(signature))
+    lead = "" if advice is signature.advice else f"If {advice.title}: "
+    return lead + advice.help + "".join(f" `{flag}`" for flag in advice.flags)
+
+
+def _cell(text: str) -> str:
+    """Odd parts are code, which Markdown leaves alone."""
+    parts = text.replace("|", r"\|").split("`")
+    parts[::2] = (FIELD.sub(r"*\1*", re.sub(r"([_*<\\])(?!\|)", r"\\\1", part)) for part in parts[::2])
+    return "`".join(parts)
 
 
 def page() -> str:
@@ -24,8 +60,7 @@ def page() -> str:
         text += f"| {kind.name.lower()} | `{'false' if kind is Kind.RUNTIME else 'true'}` | {kind.value} |\n"
     for family, signatures in DECLARED.items():
         heading = family if family.startswith(("cuDNN", "nvcc")) else family[0].upper() + family[1:]
-        text += f"\n## {heading}\n\n| id | kind | meaning |\n|---|---|---|\n"
-        for signature in signatures:
-            meaning = FIELD.sub(r"*\1*", signature.advice.title.replace("_", r"\_"))
-            text += f"| `{signature.id}` | {signature.kind.name.lower()} | {meaning} |\n"
+        text += f"\n## {heading}\n\n| id | kind | meaning | fix |\n|---|---|---|---|\n"
+        for one in signatures:
+            text += f"| `{one.id}` | {one.kind.name.lower()} | {_cell(one.advice.title)} | {_cell(_fix(one))} |\n"
     return text

@@ -4,6 +4,7 @@ from doctor.fix import shell
 from doctor.logs.explanation import Explanation
 from doctor.model.features import LABELS
 from doctor.model.report import Report
+from doctor.model.words import listed
 from doctor.render.json import SCHEMA, Json, finding_json, fix_json, report_json, steps_json
 from doctor.render.lines import Line, hanging, visible
 from doctor.render.text import Layout, answer_lines, findings_lines, fix_lines, table_lines
@@ -59,7 +60,7 @@ def _verdict(explanation: Explanation) -> str:
             return "The build may not be what you asked for."
         return f"This is {probably}a build problem."
     if off := [LABELS[name] for name, feature in explanation.features.items() if feature.state == "off"]:
-        return f"The log shows no error, but the build is without {', '.join(off)}."
+        return f"The log shows no error, but the build is without {listed(off)}."
     if _shows_features(explanation):
         return "The log shows no error, and no GPU feature that is off."
     if explanation.passed:

@@ -1,4 +1,4 @@
-"""The examples in examples/, and which patterns they exercise. docs/explain.md describes the files."""
+"""The examples in examples/, and which patterns they exercise. docs/log-signatures.md describes the files."""
 
 import re
 from collections import defaultdict

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from probes.driver import find_driver
+
 SHARED = Path(__file__).parents[3] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 NO_NCCL = "F0102 03:04:05.6 7 caffe.cpp:245] Multi-GPU execution not available - rebuild with USE_NCCL\n"
@@ -126,3 +128,34 @@ def test_recorded_configure_logs(triage):
 def test_public_reports_get_the_right_verdict(triage, name):
     for report in map(json.loads, (SHARED / name).read_text().splitlines()):
         assert triage(report["log"]).build_problem == report["build_problem"], report["id"]
+
+
+@needs_shared
+def test_recorded_summaries_agree_with_what_was_built(triage):
+    for path in SHARED.glob("cases/*/*/configure.log"):
+        case, features = json.loads(path.with_name("case.json").read_text()), triage(path.read_bytes()).features
+        for name in features.keys() & case["effective"].keys():
+            assert features[name].state in (case["effective"][name], "unknown"), (path, name)
+
+
+def test_a_summary_and_its_build_end_in_the_command(cli, build):
+    done = cli("--json", "--want", "nccl", log="--   USE_NCCL          :   OFF\n", cwd=build)
+    assert (done.returncode, done.json["features"]["nccl"]["state"]) == (1, "off")
+    assert "-DUSE_NCCL=ON" in done.json["fix"]["argv"]
+    assert done.json["steps"][-1]["kind"] == "configure"
+
+
+def test_with_a_build_the_flag_at_fault_is_named(cli, build):
+    (build / "CMakeCache.txt").write_text(CAFFE_CACHE + "CUDA_NVCC_FLAGS:STRING=-O2;-fopenmp\n")
+    printed = cli(log="nvcc fatal   : Unknown option '-fopenmp'\n", cwd=build).stdout
+    assert "CUDA_NVCC_FLAGS has -fopenmp" in printed
+
+
+@pytest.mark.skipif(find_driver("") is not None, reason="needs a machine without a driver")
+def test_with_a_local_build_a_missing_driver_is_not_called_too_old(cli, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.16)\nproject(app NONE)\n")
+    subprocess.run(["cmake", "-S", tmp_path, "-B", tmp_path / "b"], check=True, capture_output=True)
+    log = "CUDA driver version is insufficient for CUDA runtime version\n"
+    report = cli("--json", "--build", "b", log=log).json
+    assert (report["findings"][0]["id"], report["build_problem"]) == ("driver-missing", False)
+    assert cli("--json", "--build", "b", "--driver", "470", log=log).json["findings"][0]["id"] == "driver-too-old"

@@ -51,7 +51,7 @@ def test_an_example_must_say_where_it_comes_from():
 
 
 def test_the_manuals_new_signature(triage, monkeypatch):
-    text = (REPOSITORY / "docs/explain.md").read_text().partition("## Adding a signature")[2]
+    text = (REPOSITORY / "docs/log-signatures.md").read_text().partition("## Adding a signature")[2]
     entry, example = re.findall(r"```\w+\n(.*?)```", text, re.S)[:2]
     added = eval(entry, vars(signature))
     (example,) = catalogue.parse(example)
@@ -68,6 +68,12 @@ def test_the_manuals_new_signature(triage, monkeypatch):
 def test_each_id_is_declared_once():
     declared = Counter(one.id for family in (*log_findings.DECLARED.values(), UNDECIDED) for one in family)
     assert [name for name, count in declared.items() if count > 1] == []
+
+
+def test_each_id_is_documented_with_a_fix():
+    rows = [row.split(" | ") for row in log_findings.page().splitlines() if row.startswith("| `")]
+    assert len(rows) == sum(map(len, log_findings.DECLARED.values()))
+    assert all(len(row[3]) > 10 for row in rows)
 
 
 def test_looser_patterns_belong_to_a_signature():

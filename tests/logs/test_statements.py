@@ -7,6 +7,6 @@ def test_the_same_sentence_in_passing_is_no_finding(triage):
 
 
 def test_a_run_that_goes_on_has_got_past_it(triage):
-    sentence = "renderer: the scene does not fit in VRAM"
+    sentence = "renderer: sm_35 is not supported"
     assert triage(sentence).findings
     assert not triage(sentence + "\nframe 1\nframe 2\nframe 3\nsaved").findings

@@ -1,7 +1,7 @@
 """Downloads and clones that failed during a build."""
 
 from doctor.logs.signature import Advice, Seen, build_fault, warning
-from doctor.logs.signatures.forms import CMAKE_ERROR, missing_header
+from doctor.logs.signatures.forms import missing_header
 
 _OPENCV_FILES = r"boostdesc_\w+\.i|vgg_generated_\w+\.i"
 _OPENCV = Advice(
@@ -13,9 +13,9 @@ _OPENCV = Advice(
 
 def _download(seen: Seen) -> Advice:
     if status := seen.near(r"(?:HTTP Error|returned error:|ERROR|response code|status code) (40[0-9]|410)\b"):
-        help_ = "Use a newer release of the project or a mirror, or download the file elsewhere and name it."
+        help_ = "Use a newer release of the project or a mirror, or download the file on another machine and name it."
         return Advice(f"the URL of a download no longer works (HTTP {status})", help_)
-    fetch = "fetch the file elsewhere and put it where the log says"
+    fetch = "fetch the file on another machine and put it where the log says"
     if seen.near(r"Unsupported protocol|not supported or disabled"):
         help_ = f"Install an official CMake (`pip install cmake`), or {fetch}."
         return Advice("this CMake was built without SSL, so it cannot download over https", help_)
@@ -40,7 +40,6 @@ SIGNATURES = (
         _OPENCV,
         r"(?P<name>IPPICV|FFMPEG|ADE|TBB|xfeatures2d/\w+|face_landmark\w*|data|wechat_qrcode|NVIDIA_OPTICAL_FLOW): "
         r"Download failed",
-        r"(?P<name>ICV): Failed to download",
     ),
     build_fault(
         "caffe-prebuilt-missing",
@@ -53,46 +52,24 @@ SIGNATURES = (
         "download-failed",
         "the build could not download a dependency, or got a broken file",
         r"Each download failed",
-        r"error: downloading '[^\n]+' failed",
         r"Failed to clone repository",
         r"file DOWNLOAD (?:HASH mismatch|cannot compute hash)",
-        rf"{CMAKE_ERROR}[^\n]*(?:Failed to download(?! \.)|Download failed)",
-        r"does not match expected value expected:",
-        r"CMake Error at \S*(?:download|gitclone)\S*\.cmake",
-        r"Error downloading \[https?:",
-        r"(?:Download|Build) step for \w+ failed.{0,300}?FetchContent",
         r"Hash mismatch, removing",
-        r"\S+-download'?\]? (?:failed|Error \d)",
-        r"no such package '@[^\n]*Error (?:downloading|cloning|extracting)",
-        r"Error in download(?:_and_extract)?: ",
-        r"include could not find requested file: rapids-c",
         r"Problem with archive_read_next_header",
-        r"Unknown CMake command 'CPMAddPackage'",
-        r"Guessing wheel URL.{0,600}?urlopen error",
-        r"FETCHCONTENT_FULLY_DISCONNECTED is set to true, which requires",
-        r"downloading and extracting https?:.{0,900}?ReadError",
-        r"placeholder package which downloads a real wheel",
-        r"Had to git clone more than once.{0,600}?Error",
-        r"downloading and extracting https?:[^\n]*\s+(?:error: |Traceback)",
-        r"Failed to connect to \S+ port 443.{0,600}?CMake Error",
-        r"Performing download step.{0,900}?status_string: '(?!No error)",
         advise=_download,
     ),
     build_fault(
         "git-unreachable",
         "git could not download a repository that the build needs",
         r"fatal: unable to access 'https?:",
-        r"error: RPC failed",
-        r"unauthenticated git protocol on port 9418",
         help="Check the network connection, the proxy (https_proxy) and the CA certificates, or clone it from a mirror "
-        "or elsewhere and copy it in; then build again.",
+        "or on another machine and copy it in; then build again.",
         vague=True,
     ),
     build_fault(
         "git-distrusts-tree",
         "git refuses a checkout that belongs to another user, as in a container",
         r"detected dubious ownership in repository",
-        r"fatal: unsafe repository \(",
         help="Run `git config --global --add safe.directory DIR` for it and its submodules, or change its owner.",
     ),
 )

@@ -8,10 +8,6 @@ SIGNATURES = (
         "python-differs",
         "the module, or Boost.Python under it, was built for another Python than the one that imports it",
         r"dynamic module does not define (?:module export|init) function",
-        r"undefined symbol: (?:_?Py(?:Unicode|String|Int|Class|CObject|Exc|_)\w+|_ZN5boost6python)",
-        r"Python version mismatch: module was compiled for",
-        r"libboost_python\S*: undefined reference to 'Py",
-        r"Module use of python\d+\.dll conflicts with",
         help="Rebuild from clean with the same Python's headers, library and Boost.Python (PYTHON_EXECUTABLE, "
         "PYTHON_LIBRARIES).",
         note="a module that was renamed after it was built also lacks its export function",
@@ -20,12 +16,6 @@ SIGNATURES = (
         "cpu-instruction-missing",
         "the program uses CPU instructions (usually AVX) that this processor lacks",
         r"Illegal instruction \(core dumped\)",
-        r"Illegal instruction' is detected by the operating system",
-        r"\*\*\* SIGILL \(",
-        r"Windows Error 0xc000001d",
-        r"AVX2? is not support(?:ed)? on your machine",
-        r"compiled to use \w+ instructions, but these aren't available",
-        r"^\s*Illegal instruction(?:: 4)?$",
         help="Rebuild on this machine, or without -march=native and the project's AVX options; or install its noavx "
         "package.",
         vague=True,
@@ -33,11 +23,7 @@ SIGNATURES = (
     binary_fault(
         "numpy-differs",
         "a module was built against another NumPy than the one that is installed, whose ABI differs",
-        r"numpy\.\w+ size changed, may indicate binary incompatibility",
-        r"Error: module compiled against A[BP]I version",
         r"Error: (?:numpy\.core\.multiarray failed to import|_ARRAY_API not found)",
-        r"^\s*module compiled against A[BP]I version",
-        r"compiled using NumPy 1\.x cannot be run in",
         r"RuntimeError: Numpy is not available",
         help="Rebuild it against this NumPy, or install the one of its time (often `numpy<2`).",
         vague=True,
@@ -53,17 +39,12 @@ SIGNATURES = (
         "static-tls-full",
         "a library was loaded too late to get static thread-local storage; memory is not short",
         r"(?P<name>lib[\w.+-]+): cannot allocate memory in static TLS",
-        r"cannot load any more object with static TLS",
         help="Load it first: change the import order, or name it (often libgomp) in LD_PRELOAD.",
         unless=OPTIONAL_LOAD,
     ),
     binary_fault(
         "binary-for-another-system",
         "a library or package was built for another system, CPU architecture, page size or Python version",
-        r"mach-o file, but is an incompatible architecture",
-        r"mach-o, but wrong architecture",
-        r"is not a valid Win32 application",
-        r"ignoring file [^\n]*(?:built for|building for|found architecture)",
         r"is not a supported wheel on this platform",
         help="Install its build for this platform (Linux, macOS or Windows; x86_64 or arm64; 64-bit), and for this "
         "Python.",
@@ -73,7 +54,6 @@ SIGNATURES = (
         "two compiled modules do not share their pybind11 types: their compiler, C++ ABI or version differs, or one is "
         "loaded twice",
         r"could not convert default argument[^\n]*type not registered yet",
-        r"generic_type: type '(?:\w+)' (?:referenced unknown base type|is already registered)",
         help="Uninstall both, and install matching versions from one source, or build both with the same compiler.",
     ),
 )

@@ -36,14 +36,12 @@ SIGNATURES = (
         "too-many-sections",
         "an object file has more sections than the default format holds",
         r"error C1128\b",
-        r"Fatal error: can't (?:write|close) [^\n]*file too big",
         help="Add /bigobj to the C++ flags (-Xcompiler=/bigobj for nvcc; -Wa,-mbig-obj for MinGW).",
     ),
     build_fault(
         "posix-code-on-windows",
         "the code uses {name}, which is POSIX and not in MSVC",
         r"error C1083: .{0,60}?'(?P<name>unistd\.h|pthread\.h|dlfcn\.h|sys/(?:time|mman|socket)\.h|dirent\.h)'",
-        r"error C3861: '(?P<name>localtime_r|gettimeofday|usleep|posix_memalign|getpid|fork|mmap|__builtin_\w+)'",
         help="Build on Linux or in WSL, use a release that is ported to Windows, or turn that part off.",
     ),
     build_fault(
@@ -63,8 +61,6 @@ SIGNATURES = (
         "gcc-extension-in-msvc",
         "the code uses something that only gcc takes, such as a variable-length array",
         r"error C2131\b",
-        r"error C2065: 'not'|error C3861: '(?:not|and|or)'",
-        r"error C2065: '(?:ssize_t|uint|__attribute__|__restrict__|__int128)'",
         help="Use a release or patch of the project for Windows, or build on Linux or in WSL.",
         vague=True,
         foreign_only=True,

@@ -13,8 +13,6 @@ SIGNATURES = (
         "the index has no {name} for this Python version and platform",
         r"No matching distribution found for (?P<name>\w[\w.+=<>-]*)",
         r"satisfies the requirement (?P<name>\w[\w.+=<>-]*)",
-        r"not available from current channels: - (?P<name>\S+)",
-        r"Packages? missing in current [\w-]*\s*channels: - (?P<name>\S+)",
         help="Check the name and the version, and that a wheel exists for your Python, system and CPU. CUDA builds "
         "often come from an index or channel of their own (--index-url). Otherwise build it from source.",
         vague=True,
@@ -24,8 +22,6 @@ SIGNATURES = (
         "the program needs {name}, which is not installed or does not load",
         r"Error:? (?:Cannot|Could not|Unable to|Failed to) (?:find|load|pre-compile|JIT load) (?:a working |"
         rf"the )?{_NATIVE}\b",
-        rf"Error[^\n]*\b{_NATIVE}(?: librar\w+)?(?: is| are| seems to be)? not (?:installed|found)",
-        rf"Error:? Please install {_NATIVE}",
         help="Install {name} in the version that the program names, with its native libraries, and put those on "
         "LD_LIBRARY_PATH (PATH on Windows).",
         vague=True,
@@ -36,9 +32,6 @@ SIGNATURES = (
         "version mismatch: the installed {name} is older or newer than the one that this package was built or written "
         "for",
         r"(?P<name>jaxlib) (?:is )?version [\d.]+,? (?:but|is newer than and incompatible)",
-        r"cannot import name '\w+' from '(?P<name>torch|torchvision|triton|mmcv|jaxlib|xformers|vllm)\b[\w.]*' \(",
-        r"No module named '(?P<name>torch|torchvision|triton|mmcv|jaxlib)\.(?!_C\b|_ext)\w",
-        r"module '(?P<name>(?!torch\.)\w+)\._C' has no attribute",
         help="Install matching versions of the two: upgrade the one or downgrade the other, as the package's "
         "requirements say.",
         vague=True,
@@ -48,8 +41,6 @@ SIGNATURES = (
         "gpu-package-cannot-start",
         "the package cannot load the CUDA libraries that it was built for",
         r"(?P<name>CUDA) Setup failed despite GPU being available",
-        r"(?P<name>CUDA)_PATH is set but CUDA wasn't able to be loaded",
-        r"Failed to import (?P<name>CuPy)\.",
         help="Install the CUDA and cuDNN versions that this release names, and put them on LD_LIBRARY_PATH (PATH on "
         "Windows); or upgrade the package to one for your CUDA.",
         vague=True,
@@ -57,7 +48,6 @@ SIGNATURES = (
     build_fault(
         "packages-conflict",
         "the packages pin versions that conflict with each other or with this system",
-        r"UnsatisfiableError: The following specifications",
         r"ResolutionImpossible",
         r"have conflicting dependencies",
         help="Relax the pins (cudatoolkit, cudnn, python), or install them together in a new environment.",

@@ -25,7 +25,6 @@ SIGNATURES = (
     build_fault(
         "not-configured-yet",
         "there is nothing to build here: the configure step failed, or ran in another directory",
-        r"error MSB1009",
         r"No targets specified and no makefile found",
         r"ninja: error: loading 'build\.ninja'",
         r"Error: could not load cache",
@@ -37,9 +36,7 @@ SIGNATURES = (
         "a CMake script got an empty or unexpected value, usually a version or architecture that it failed to detect",
         r"string sub-command \w+,? (?:mode \w+ )?(?:requires|needs) at least",
         r"list GET given empty list",
-        r"list index: \d+ out of range",
         r"math cannot parse the expression",
-        r"if given arguments: '(?:STREQUAL|VERSION_\w+|EQUAL|LESS|GREATER|MATCHES)' .{0,200}?Unknown arguments",
         help="Look at the variable on that line, and give it with -D. A CUDA, cuDNN or compiler version that is newer "
         "than the project does this: then use a newer release of the project.",
         vague=True,
@@ -63,7 +60,6 @@ SIGNATURES = (
         "bazel-version-wrong",
         "this Bazel version is not one that the project accepts",
         r"Please (?:down|up)grade your bazel",
-        r"requires Bazel \d[\d.]+ \(specified",
         help="Install the older or newer Bazel that it names (.bazelversion); bazelisk picks it by itself.",
     ),
     build_fault(
@@ -76,9 +72,6 @@ SIGNATURES = (
         "bazel-cuda-not-configured",
         "Bazel could not set up {name}: ./configure left it off, or did not find it",
         r"no such (?:package|target) '@+local_config_(?P<name>cuda|nccl|tensorrt)",
-        r"during the fetch of repository 'local_config_(?P<name>cuda|nccl|tensorrt)",
-        r"--config=(?P<name>cuda) but TensorFlow is not configured",
-        r"Config value '?\w*?(?P<name>cuda)\w*'? is not defined in any \.rc",
         help="Run ./configure again with GPU support and the paths of CUDA, cuDNN and NCCL (TF_CUDA_PATHS), after "
         "`bazel clean --expunge`.",
         vague=True,
@@ -103,8 +96,6 @@ SIGNATURES = (
         "shell-splits-setting",
         "the shell did not take the setting of {name}",
         r"The term '(?P<name>\w+)=[^\n]*is not recognized",
-        r"^'(?P<name>CMAKE_ARGS|FORCE_CMAKE|\w*CUDA\w*|MAX_JOBS)' is not recognized as",
-        r"(?P<name>\w*ARCH\w*)=[\d.]+;[^\n]*\s+[^\n]*sh: [\d.]+(?:\+PTX)?: command not found",
         help="Put a list with semicolons in quotes. On Windows, set it first: `$env:NAME = ...` in PowerShell, `set "
         "NAME=...` in cmd.",
     ),

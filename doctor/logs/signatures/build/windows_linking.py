@@ -7,7 +7,6 @@ SIGNATURES = (
         "link-object-missing",
         "the linker is given {name}, which no step produced",
         r"cannot open (?:input )?file\s*'(?P<name>[^'\n]+\.obj)'",
-        r"error LNK1(?:181|104): [^\n]*'(?P<name>[^'\n]+\.obj)'",
         help="Look for an earlier compile error. In a torch extension, check that `ninja -v` runs, or set "
         "use_ninja=False.",
         note="a path with a space, or an option with a comma that passes through nvcc, is also read as a file's name",
@@ -31,7 +30,6 @@ SIGNATURES = (
         "msvc-older-than-library",
         "a prebuilt library was compiled with a newer MSVC toolset than this one ({name})",
         r"unresolved external symbol '?(?P<name>__std_\w+|_Thrd_sleep_for|_Cnd_timedwait_for|__CxxFrameHandler4)",
-        r"error (?P<name>C1047|C1900)\b",
         help="Update Visual Studio, or rebuild the library with your toolset.",
     ),
     build_fault(
@@ -50,7 +48,6 @@ SIGNATURES = (
         "output-file-in-use",
         "the linker cannot write its output: the file is in use by a running process",
         r"error LNK1168",
-        r"error LNK1104: [^\n]*\.(?:pyd|exe|dll)'",
         help="Close the program or Python that has it loaded, and build again.",
     ),
 )

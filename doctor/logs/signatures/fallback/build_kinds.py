@@ -61,8 +61,8 @@ SIGNATURES = (
         r"curl: \(\d+\) ",
         r"Could\s?n[o']t resolve (?:host|proxy)",
         r"unable to resolve host address",
-        help="Check the network and set https_proxy, or download the file elsewhere and put it where the build looks "
-        "for it.",
+        help="Check the network and set https_proxy, or download the file on another machine and put it where the "
+        "build looks for it.",
         only_near=A_BUILD,
     ),
     binary_fault(

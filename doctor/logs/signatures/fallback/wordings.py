@@ -40,13 +40,7 @@ WORDINGS = {
     "no-gpu": (
         rf"{_FAILS}[^\n]*\bno (?:usable |available )?(?:CUDA|GPU|NVIDIA)(?:.capable|.enabled)? (?:devices?|GPUs?)\b",
     ),
-    "process-killed": (
-        r"(?:line \d+: |\]\+? )?\b\d+ Killed\s+(?!\S*(?:nvcc|cc1|g\+\+|gcc|make|ninja|ld|cicc|ptxas)\b)\S",
-        r"(?:python3? \S+\.py|\bepoch|it/s\]).{0,600}?^\s*Killed$",
-    ),
-    "kernel-launch-refused": (r"too large launch parameter", r"out of resources?: shared memory"),
     "driver-too-old": (r"nvidia-container-cli: requirement error", r"(?:update|upgrade) your (?:GPU|NVIDIA) driver"),
-    "dll-not-found": (r"\.dll'? (?:is |was )?(?:not found|missing)", r"(?:Could not|Cannot) (?:load|locate) \S+\.dll"),
     "library-path-wrong": (r"(?:ninja: error:|No rule to make target) '(?P<path>[^\n']*/[^\n']*\.(?:so|a|lib))'",),
     "library-not-loaded": (
         r"Library not loaded: (?:\S*/)?(?P<name>lib[\w.+-]+)",
@@ -64,8 +58,6 @@ WORDINGS = {
         r"\b(?:CUDA|GPU)(?: support)? (?:was|is) not (?:compiled|built|linked)\b",
         r"(?:compiled|built) (?:with (?:no (?:CUDA|GPU)|CPU.only)|(?:only )?for (?:the )?CPU only|in CPU.only mode)",
     ),
-    "cuda-argument-refused": (r"(?:KernelNode|LaunchKernel|kernel launch)[^\n]*: invalid argument",),
-    "kernel-assertion": (r"exception was thrown during kernel execution",),
     "host-compiler-missing": (r"^\s*(?:gcc|g\+\+|cc|c\+\+): No such file or directory$",),
     "arch-not-built": (
         r"no kernel image\b",
@@ -109,28 +101,8 @@ WORDINGS = {
         r"does not contain a CMakeLists\.txt file",
         r"(?:third|3rd)[_-]?party\S* \(add_subdirectory\): add_subdirectory given source",
     ),
-    "download-failed": (
-        rf"{_SAYS}(?:{_CANNOT} download|download(?:ing)? (?:has )?failed).{{0,600}}?(?:cmake|make\b|ninja|bazel)",
-        r"CMake Error.{0,300}?(?:(?:hash|md5|sha256|checksum) mismatch|Couldn't resolve host|SSL connect error)",
-        r"status_code: [1-9]\d* status_string: '",
-    ),
-    "gpu-out-of-memory": (
-        r"Tried to allocate (?P<size>\d[\d.]*\s?[KMGT]iB)[\s(.]+GPU",
-        rf"{_FAILS}[^\n]*(?:not enough|insufficient|out of|{_CANNOT} allocate) (?:free )?(?:GPU|device|CUDA|video) mem",
-        r"(?:unable|failed) to allocate (?:backend|(?:ROCm|Vulkan|SYCL|Metal)\d*) buffer",
-        r"(?:cuda|opencl|vulkan|metal)\w*alloc\w*:? failed to allocate",
-        r"Ran out of memory trying to allocate",
-        r"ResourceExhaustedError\b",
-        r"Sum Total of in-use chunks",
-    ),
-    "host-out-of-memory": (
-        r"you tried to allocate (?P<bytes>\d{1,20}) bytes",
-        r"(?:Runtime|OS|Memory)Error[^\n]*(?:Cannot|Can't|Unable to|Could not) allocate memory",
-        r"\bMemoryError(?::|$)",
-        r"crashed after using all available RAM",
-    ),
-    "dataloader-shared-memory": (r"workers are out of shared memory", r"/dev/shm[^\n]*No space left"),
-    "dataloader-worker-died": (r"worker \(pid[^\n]{1,40}?\) (?:exited unexpectedly|is killed by signal)",),
+    "host-out-of-memory": (r"you tried to allocate (?P<bytes>\d{1,20}) bytes",),
+    "dataloader-shared-memory": (r"workers are out of shared memory",),
 }
 IN_PASSING = (
     r"(?<!NCCL )warn|\binfo\b|^--|^[^.]*\bif\b|skip|fall(?:ing)?\s?back|optional|dso_loader|dlerror|Autotuning|ignor|"

@@ -7,7 +7,6 @@ SIGNATURES = (
         "nccl-shared-memory",
         "NCCL ran out of shared memory",
         r"(?:creating|attaching to) shared memory segment",
-        r"NCCL WARN [^\n]*(?:posix_fallocate failed|failed to extend /dev/shm)",
         help="Enlarge /dev/shm (Docker: --shm-size=1g or --ipc=host); NCCL_SHM_DISABLE=1 confirms it.",
     ),
     run_fault(
@@ -31,11 +30,8 @@ SIGNATURES = (
         r"NCCL WARN [^\n]*(?:Connect to|No route to host|Connection refused|no socket interface found)",
         r"socket(?:Start|Poll)Connect: Connect to",
         r"Bootstrap\s?: no socket interface found",
-        r"socket\w*: (?:connect|Connection)[^\n]* (?:failed|refused|timed out)",
-        r"NCCL WARN [^\n]*(?:Call to (?:connect|recv) failed|Connection reset by peer|Network is unreachable)",
         r"Gloo connectFullMesh failed",
         r"Unable to find (?:address|interface) for: ",
-        r"Proxy Call to rank \d+ failed \(Connect",
         help="Set NCCL_SOCKET_IFNAME (and GLOO_SOCKET_IFNAME) to a network interface that all nodes share, and open "
         "the firewall between them.",
         note="if that rank crashed first, its own log has the cause",
@@ -50,7 +46,6 @@ SIGNATURES = (
         "nccl-nvls",
         "NCCL could not set up multicast over the NVSwitch (NVLS)",
         r"transport/nvls\.cc:\d+ NCCL WARN",
-        r"Failed to bind NVLink SHARP",
         help="Check that nvidia-fabricmanager runs and matches the driver; NCCL_NVLS_ENABLE=0 does without.",
     ),
     run_fault(
@@ -58,8 +53,6 @@ SIGNATURES = (
         "the GPUs cannot reach each other's memory directly",
         r"peer access is not supported between these two devices",
         r"peer mapping resources exhausted",
-        r"NCCL WARN [^\n]*(?:failed to open CUDA IPC handle|P2P is disabled between)",
-        r"doesn't support faster communication broadband via P2P",
         help="Set NCCL_P2P_DISABLE=1; `nvidia-smi topo -m` shows the links.",
     ),
 )
