@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from doctor.logs.context import CONTEXT_PATTERNS, read_context
+from doctor.logs.feature_lines import SUMMARY_PATTERNS
 from doctor.logs.scanner import scan
 from doctor.logs.signature import FIELD, Advice, Kind, Seen, Signature
 from doctor.logs.signatures import FAMILIES
@@ -35,7 +36,7 @@ def _examples() -> list[tuple[str, str]]:
 
 def _advice_for_examples(signature: Signature) -> Iterator[Advice]:
     for log in (log for name, log in _examples() if name == signature.id):
-        scanned = scan([log], (*signature.patterns, *CONTEXT_PATTERNS))
+        scanned = scan([log], (*signature.patterns, *CONTEXT_PATTERNS, *SUMMARY_PATTERNS))
         hits = scanned.matches(signature.patterns)
         if hits and signature.advise and (advice := signature.advise(Seen(hits, read_context(scanned)))):
             yield advice
@@ -43,7 +44,7 @@ def _advice_for_examples(signature: Signature) -> Iterator[Advice]:
 
 def _fix(signature: Signature) -> str:
     advice = signature.advice if signature.advice.help else next(_advice_for_examples(signature))
-    lead = "" if advice is signature.advice else f"If {advice.title}: "
+    lead = "" if advice.title == signature.advice.title else f"Example: {advice.title}. "
     return lead + advice.help + "".join(f" `{flag}`" for flag in advice.flags)
 
 

@@ -22,7 +22,7 @@ class Features(NamedTuple):
     causes: list[Cause]
     """Those of the log, with one more for features that are off."""
     turn_on: tuple[str, ...]
-    """The flags for the features that are off, when no finding is about them."""
+    """The flags for the features that are off, and that no finding is about."""
     not_shown: tuple[str, ...]
     """The labels of the wanted features of which the log says nothing."""
 
@@ -46,11 +46,11 @@ def judge_features(scan: Scan, context: Context, causes: list[Cause], want: Sequ
     lost = {"cuda"} if "cuda" in off and "=" not in off["cuda"].reason else set()
     if missing := {name: row for name, row in off.items() if name in (wanted or lost) - explained}:
         cause = _cause(missing, context)
-        causes = [*causes, _as_error(cause) if wanted else cause]
+        causes = [_as_error(cause) if wanted else cause, *causes]
     causes.sort(key=lambda cause: cause.signature.kind is Kind.WARNING)
-    flags = (
-        () if causes or asked else _own_flags(off, context) or tuple(remedy_for(_remedy(off), context).flags.split())
-    )
+    covered = {*explained, *missing}
+    rest = {} if asked or "cuda" in covered else {name: row for name, row in off.items() if name not in covered}
+    flags = _own_flags(rest, context) or tuple(remedy_for(_remedy(rest), context).flags.split())
     return Features(table, causes, flags, not_shown)
 
 
@@ -77,10 +77,14 @@ def _as_error(cause: Cause) -> Cause:
     return cause._replace(signature=cause.signature._replace(kind=Kind.BUILD))
 
 
+def _has_no_reason(feature: str, row: Row) -> bool:
+    """Projects print the same for one of these that was not found as for one that was turned off."""
+    return feature in ("cuda", "cudnn") and not row.reason
+
+
 def _remedy(off: Mapping[str, Row]) -> str:
     switches = (f"{name} on" for name, row in off.items() if not was_not_found(row))
-    # Where the log gives no reason, CUDA is as often not found as turned off.
-    places = (name for name, row in off.items() if was_not_found(row) or (name == "cuda" and not row.reason))
+    places = (name for name, row in off.items() if was_not_found(row) or _has_no_reason(name, row))
     return ", ".join((*switches, *places))
 
 
@@ -92,8 +96,8 @@ def _own_flags(off: Mapping[str, Row], context: Context) -> tuple[str, ...]:
 def _advice(off: Mapping[str, Row], context: Context) -> Advice:
     title = f"{listed([LABELS[name] for name in off])} {'are' if len(off) > 1 else 'is'} off"
     help_ = f"Turn {'them' if len(off) > 1 else 'it'} on."
-    if "cuda" in off and not off["cuda"].reason:
-        help_ = "The log does not say whether CUDA was turned off or not found, so turn it on and name the toolkit."
+    if unsure := [LABELS[name] for name, row in off.items() if _has_no_reason(name, row)]:
+        help_ = f"The log does not say whether {unsure[0]} was turned off or not found: turn it on and give its path."
     elif lacking := [LABELS[name] for name, row in off.items() if was_not_found(row)]:
         help_ = f"The configure did not find {' or '.join(lacking)}. Install it, and tell the build where it is."
     return Advice(

@@ -195,3 +195,8 @@ def test_an_error_comes_before_a_feature_that_is_off(triage):
     explanation = triage(CAFFE + DONE + "a.cc:1:1: error: oops\nmake: *** [all] Error 2\n", want=["nccl"])
     assert not explanation.findings
     assert text(explanation).index("oops") < text(explanation).index("USE_NCCL=OFF")
+
+
+def test_a_warning_about_one_feature_leaves_the_flag_for_another(triage):
+    explanation = triage(CAFFE.replace("Yes (ver. 7.6.5)", "Not found"))
+    assert ([one.id for one in explanation.findings], explanation.turn_on) == (["cudnn-skipped"], ("-DUSE_NCCL=ON",))
