@@ -59,7 +59,7 @@ _SIGNS = {
     "makefile": (r"\.build_release", r"^(?:NVCC|CXX) src/"),
     "cmake": (
         r"cmake",
-        r"^\s*-- (?:Found|Could NOT|Configuring|Detecting|The \w+ compiler)",
+        r"-- (?:Found|Could NOT|Configuring|Detecting|The \w+ compiler)",
         r"%\] (?:Building|Built|Linking)",
     ),
     "other tool": (

@@ -7,7 +7,7 @@ from doctor.model.report import State
 NOT_FOUND = "not found"
 _ROW = r"(?:^|--)[^\w\n]{0,12}"
 _END = r"(?=\s*(?:$|--|\())"
-_ON, _OFF = r"\s*:\s*(?:ON|1|TRUE|YES)\b", r"\s*:\s*(?:OFF|0|FALSE|NO)\b"
+_ON, _OFF = r"(?: :|:) (?:ON|1|TRUE|YES)\b", r"(?: :|:) (?:OFF|0|FALSE|NO)\b"
 _VERSION = r"(?P<version>\d+(?:\.\d+)+)"
 _PATH = r"(?P<path>(?:/|\w:[/\\])[^\s,;)]+)"
 _LIBRARY = "(?P<feature>CUDA|cuDNN|NCCL)"
@@ -29,14 +29,14 @@ class FeatureLine(NamedTuple):
 FEATURE_LINES = (
     FeatureLine(rf"{_ROW}{_SWITCH}{_ON}", "on"),
     FeatureLine(rf"{_ROW}{_SWITCH}{_OFF}", "off"),
-    FeatureLine(rf"{_ROW}(?:NVIDIA |Use )?{_LIBRARY}\s*:\s*Yes{_END}(?: \(ver\.? {_VERSION})?", "on"),
-    FeatureLine(rf"{_ROW}(?:NVIDIA |Use )?{_LIBRARY}\s*:\s*No{_END}", "off"),
+    FeatureLine(rf"{_ROW}(?:NVIDIA |Use )?{_LIBRARY}(?: :|:) Yes{_END}(?: \(ver\.? {_VERSION})?", "on"),
+    FeatureLine(rf"{_ROW}(?:NVIDIA |Use )?{_LIBRARY}(?: :|:) No{_END}", "off"),
     FeatureLine(rf"CUDA detected: {_VERSION}", "on", "cuda"),
     FeatureLine(rf"-- Could NOT find {_LIBRARY}\b(?!: Found)", "off", reason=NOT_FOUND),
     FeatureLine(rf"-- Found {_LIBRARY}: {_PATH}", "unknown"),
     # Caffe and NVCaffe
     FeatureLine(rf"{_ROW}CPU_ONLY{_ON}", "off", "cuda", "CPU_ONLY=ON", "caffe"),
-    FeatureLine(rf"CPU_ONLY{_OFF}.{{0,1200}}?\bCUDA\s*:\s*No{_END}", "off", "cuda", NOT_FOUND, "caffe"),
+    FeatureLine(rf"CPU_ONLY{_OFF}.{{0,1200}}?\bCUDA(?: :|:) No{_END}", "off", "cuda", NOT_FOUND, "caffe"),
     FeatureLine(r"CUDA is not detected by cmake", "off", "cuda", NOT_FOUND, "caffe"),
     FeatureLine(rf"{_ROW}{_LIBRARY} : Not found", "off", reason=NOT_FOUND, project="caffe"),
     FeatureLine(rf"{_ROW}cuDNN : Disabled", "off", "cudnn", "USE_CUDNN=OFF", "caffe"),
@@ -47,7 +47,7 @@ FEATURE_LINES = (
     FeatureLine(r"USE_CUDNN is set to 0", "off", "cudnn", "USE_CUDNN=OFF", "pytorch"),
     FeatureLine(rf"-- (?P<feature>CUDA|cuDNN) version : {_VERSION}", "unknown"),
     FeatureLine(rf"(?P<feature>CUDA) root directory : {_PATH}", "unknown", project="pytorch"),
-    FeatureLine(rf"{_ROW}USE_SYSTEM_NCCL\s*:\s*\w", "on", "nccl", project="pytorch"),
+    FeatureLine(rf"{_ROW}USE_SYSTEM_NCCL(?: :|:) \w", "on", "nccl", project="pytorch"),
     FeatureLine(rf"{_ROW}Not using {_LIBRARY}{_END}", "off", project="pytorch"),
     FeatureLine(rf"-- Detected {_LIBRARY} at(?: {_PATH})?", "on", project="pytorch"),
     FeatureLine(rf"Using system provided NCCL library at(?: {_PATH})?", "on", "nccl", project="pytorch"),
