@@ -6,6 +6,7 @@ from doctor.cmake.cache import same_value
 from doctor.facts.case import Case
 from doctor.facts.intent.model import Ask
 from doctor.model import ids
+from doctor.model.features import LABELS, feature_named
 from doctor.model.report import Edit
 from doctor.plan.planning import Plan
 from doctor.rules.problem import Problem
@@ -77,6 +78,12 @@ def unknown_flag(case: Case, plan: Plan) -> Iterator[Problem]:
             continue
         if entry and same_value(entry.value, ask.value):
             title = f"{ask.name} is {entry.value} in the cache, which does not show whether it takes effect"
+            yield Problem(ids.EFFECT_UNKNOWN, title, severity="note", help=help_text, flag=ask.name, asks_cmake=True)
+            continue
+        feature = feature_named(ask.name, after_prefix=True) or ""
+        if entry is None and ask.value == "ON" and not case.profile.known and plan.states.get(feature) == "on":
+            # A parent project may set it as a plain variable, and option() then leaves no entry.
+            title = f"{ask.name} is not in the cache, but {LABELS[feature]} is on"
             yield Problem(ids.EFFECT_UNKNOWN, title, severity="note", help=help_text, flag=ask.name, asks_cmake=True)
             continue
         problem = _unmet(case, ask)._replace(help=help_text, blocked=True, edits=(), feature=ask.feature)

@@ -139,6 +139,11 @@ def test_a_detail_of_a_switch_that_is_off_is_no_warning(lone):
     assert ids(lone("USE_CUDA:BOOL=OFF", "USE_NCCL:BOOL=ON"), "warning") == ["no-effect"]
 
 
+def test_a_flag_that_a_parent_sets_as_a_plain_variable_is_no_error(lone):
+    assert ids(lone(*LANGUAGE, "APP_CUDA:BOOL=ON", want=["LIB_CUDA"])) == []
+    assert ids(lone("APP_CUDA:BOOL=OFF", want=["LIB_CUDA"])) == ["flag-unknown"]
+
+
 def test_libtorch_for_the_cpu(lone):
     assert ids(lone(*TORCH, want=["cuda", "cudnn"])) == ["torch-without-cuda"]
     assert ids(lone(*TORCH), "note") == ["torch-without-cuda"]
