@@ -154,3 +154,10 @@ def test_2_14_through_pip_and_from_its_cache_alone(new_tree, pip):
     assert ("pip" in afar["argv"], afar["env"]["USE_NCCL"], "setup.py" in str(afar)) == (True, "1", False)
     before, after = new_tree.cure("--want", "nccl")
     assert ("pip" in before["fix"]["argv"], states(after)) == (True, ALL_ON)
+
+
+def test_2_14_before_its_first_configure(new_tree, pip):
+    (other,) = new_tree.diagnose("--want", "nccl", path=new_tree.source)["fix"]["alternatives"]
+    new_tree.env |= other["env"]
+    succeed(new_tree, [pip.split()[0], *other["argv"][1:]])
+    assert states(new_tree.diagnose()) == ALL_ON

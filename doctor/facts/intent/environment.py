@@ -12,7 +12,7 @@ from doctor.projects.profile import Profile
 
 
 def driven_by_setup_py(build: Build, profile: Profile) -> bool:
-    if not profile.setup_py_reads or not build.configured:
+    if not profile.setup_py_reads or not (build.configured or build.restarts):
         return False
     first_prefix = next(iter(build.cache.items("CMAKE_PREFIX_PATH")), "")
     return first_prefix.endswith("-packages") or build.cache.is_on("WITH_SETUP_INSTALL")

@@ -17,11 +17,13 @@ def in_frontend_form(case: Case, fix: Fix) -> Fix:
         from doctor.fix.frontends.pip import pip_form
 
         return pip_form(case, fix)
-    if case.profile.imports_exported and not case.profile.setup_py_reads and not case.build.configured:
+    # The other forms know only the edits, and a restart has more to say.
+    is_whole = not case.build.restarts
+    if is_whole and case.profile.imports_exported and not case.profile.setup_py_reads and not case.build.configured:
         from doctor.fix.frontends.pip import with_first_pip_run
 
         fix = with_first_pip_run(case, fix)
-    if case.profile.setup_py_reads:
+    if is_whole and case.profile.setup_py_reads:
         from doctor.fix.frontends.setup_py import with_setup_py_form
 
         fix = with_setup_py_form(case, fix)
