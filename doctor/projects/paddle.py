@@ -215,7 +215,7 @@ def profile(build: Build) -> Profile:
         cmake_below=Versions(None, "4", _OLD_POLICY) if old_policy else Versions(),
         # WITH_OPENVINO came before the policy went.
         cmake_below_is_certain=bool(top) or (build.cache.declares("WITH_GPU") and "WITH_OPENVINO" not in build.cache),
-        setup_py_reads=r"(?:WITH|CMAKE)_\w+",
+        setup_py_reads=r"(?:WITH|CMAKE)_\w+|CUDA_ARCH_(?:NAME|BIN)|PY_VERSION|PYTHON_(?:INCLUDE_DIR|LIBRARY)",
         setup_py_rerun=("develop", "rerun-cmake"),
         dependencies=_programs(build),
         neuware_home="/usr/local/neuware",

@@ -84,7 +84,7 @@ def _cure(case: Case, use: PythonUse, cached: CachedPython, problem: Problem, ma
         )
     if lacking or not python:
         notes = (f"-D{use.switch}=OFF builds without it",)
-        return problem._replace(notes=notes, help="; ".join((*lacking, "then ask again")), blocked=is_error)
+        return problem._replace(notes=notes, help="; ".join((*lacking, "then rerun cmake-doctor")), blocked=is_error)
     edits = python_edits(case, python, with_bindings=True)
     if use.requested and case.cache.value(use.requested)[:1] != python.version[0]:
         edits.append(Edit(use.requested, python.version[0]))

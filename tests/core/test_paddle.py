@@ -41,6 +41,11 @@ def test_cpath_also_gives_it_to_the_compiler(machine, gpu, nccl):
     assert ids(machine.diagnose()) == []
 
 
+def test_so_do_the_users_own_flags(machine, gpu, nccl):
+    machine.configure(*gpu, f"-DNCCL_ROOT={nccl}", f"-DCMAKE_CXX_FLAGS=-I{nccl}/include")
+    assert ids(machine.diagnose()) == []
+
+
 def test_forced_off_is_told_from_the_users_own(machine, gpu, nccl):
     machine.configure(*gpu, "-DWITH_NCCL=OFF", f"-DNCCL_ROOT={nccl}")
     assert ids(machine.diagnose()) == []

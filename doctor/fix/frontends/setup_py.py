@@ -91,7 +91,7 @@ def _setup_py(case: Case, fix: Fix, *arguments: str) -> tuple[str, ...]:
 
 def with_setup_py_form(case: Case, fix: Fix) -> Fix:
     first_run = not case.build.configured
-    if not (first_run or driven_by_setup_py(case.build, case.profile)):
+    if case.restart or not (first_run or driven_by_setup_py(case.build, case.profile)):
         return fix
     # setup.py takes the CMake on PATH.
     env = _environment_form(case, fix) if fix.argv[0] in ("cmake", case.cache.value("CMAKE_COMMAND")) else None
