@@ -253,9 +253,14 @@ STRAY_CACHE = _CONFIGURE.declare(
     "Name both directories.",
     explains_all=True,
 )
-SUBMODULES_EMPTY = _CONFIGURE.declare("submodules-empty", "Submodules that Paddle needs are empty.", "Fetch them.")
+SUBMODULES_EMPTY = _CONFIGURE.declare(
+    "submodules-empty", "Submodules that Paddle needs are empty.", "Fetch them.", final=True
+)
 SUBMODULE_UPDATE_FAILS = _CONFIGURE.declare(
     "submodule-update-fails", "Paddle runs git in a tree that git does not take for a repository.", "Skip that step."
+)
+DOWNLOAD_FAILED = _CONFIGURE.declare(
+    "download-failed", "An archive that Paddle downloads while it configures is empty.", "Fetch it.", final=True
 )
 CONFIGURE_FAILED = _CONFIGURE.declare(
     "configure-failed",

@@ -221,5 +221,6 @@ def profile(build: Build) -> Profile:
         neuware_home="/usr/local/neuware",
         python=_python(build),
         submodules=_submodules(build),
+        downloads="third_party/*/*/*.t*z",
         architecture_record="COMPILED_CUDA_ARCHS",
     )

@@ -248,6 +248,8 @@ class Profile(NamedTuple):
     neuware_home: str | None = None
     python: PythonUse | None = None
     submodules: Submodules | None = None
+    downloads: str | None = None
+    """A glob for the archives that the configure downloads into the source tree."""
     architecture_record: str | None = None
     """An entry in which the first run notes the architectures, for the package."""
 

@@ -177,3 +177,15 @@ def test_a_program_that_the_end_of_the_configure_needs_is_named_at_once(machine,
     assert report["steps"][0]["command"].endswith("apt-get install patchelf")
     write(machine.bin / "patchelf", "#!/bin/sh", executable=True)
     assert ids(machine.cure()[0]) == ["options-conflict"]
+
+
+def test_a_failed_download_is_named_and_has_no_command(machine):
+    archive = machine.source / "third_party/lapack/Linux/lapack.tar.gz"
+    address = f'set(LAPACK_URL "file://{machine.home}/gone/{archive.name}" CACHE STRING "")'
+    write(
+        machine.source / "cmake/third_party.cmake",
+        f"{address}\nfile(DOWNLOAD ${{LAPACK_URL}} {archive} EXPECTED_MD5 0)",
+    )
+    machine.configure("-DWITH_GPU=OFF", ok=False)
+    report = machine.diagnose()
+    assert (ids(report), report["steps"]) == (["download-failed"], [])
