@@ -72,7 +72,7 @@ def findings_page() -> str:
     assert ids.DEFAULT_OFF in DECLARED
     lines = [_FINDINGS_HEAD]
     for topic, declared in groupby(DECLARED.values(), lambda one: one.topic):
-        rows = [f"| `{one}` | {one.meaning} | {one.cure} |" for one in declared]
+        rows = [f"| `{one}` | {one.meaning} | {one.fix} |" for one in declared]
         lines += [f"## {topic}\n", "| id | meaning | fix |\n|---|---|---|", *rows, ""]
     return "\n".join(lines)
 

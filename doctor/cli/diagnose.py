@@ -2,8 +2,7 @@
 
 import typer
 
-from doctor.cli import options
-from doctor.cli.output import show
+from doctor.cli import options, plain
 
 
 def diagnose(
@@ -21,10 +20,5 @@ def diagnose(
 
     It only reads files, and runs nothing that the cache names.
     """
-    from doctor.diagnosis import examine
-    from doctor.render.json import report_json
-    from doctor.render.text import report_lines
-
-    report = examine.diagnose(options.request(path, want, gpu, driver, search, shell))
-    show(lambda layout: report_lines(report, layout), lambda: report_json(report), as_json, as_markdown, verbose)
-    raise typer.Exit(int(report.has_errors))
+    asked = options.request(path, want, gpu, driver, search, shell)
+    raise typer.Exit(plain.diagnose(asked, as_json, as_markdown, verbose))

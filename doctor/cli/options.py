@@ -1,13 +1,12 @@
 """Options that several commands share."""
 
-import os
 from enum import Enum
 from typing import Annotated
 
 import typer
 
+from doctor.cli.plain import request as request
 from doctor.model.features import ALWAYS_REPORTED, LABELS
-from doctor.model.request import Request
 
 
 class ShellName(str, Enum):
@@ -66,23 +65,3 @@ Search = Annotated[
 Shell = Annotated[
     ShellName | None, typer.Option("--shell", help="Quote commands for this shell. Default: the build's system's.")
 ]
-
-
-def _parted(text: str) -> list[str]:
-    names, equals, value = text.partition("=")
-    *others, last = [name.strip() for name in names.split(",") if name.strip()] or [""]
-    return [*others, last + equals + value]
-
-
-def request(
-    path: str,
-    want: list[str] | None,
-    gpu: list[str] | None,
-    driver: str | None,
-    search: list[str] | None,
-    shell: ShellName | None = None,
-) -> Request:
-    """A comma in a value stays, and no shell expands the ~ of --search=~/sdk."""
-    wishes = [wish for text in want or () for wish in _parted(text)]
-    cards, places = [card for text in gpu or () for card in _parted(text)], list(map(os.path.expanduser, search or ()))
-    return Request(path, wishes, cards, driver, places, shell.value if shell else None)

@@ -84,7 +84,7 @@ class Case:
 
     @cached_property
     def machine(self) -> Machine:
-        """Empty for a cache from elsewhere."""
+        """Empty for a cache from another machine."""
         if not self.build.local:
             return Machine()
         from probes.scan import scan

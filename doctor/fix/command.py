@@ -12,7 +12,7 @@ from probes.versions import version_key
 
 
 def placeholder(name: str) -> str:
-    """A marked place for something that only the owner of another machine knows."""
+    """Stands for something that only the owner of another machine knows."""
     return f"<{name}>"
 
 

@@ -11,7 +11,7 @@ class FindingType(str):
 
     topic: "Topic"
     meaning: str
-    cure: str
+    fix: str
     cured_by_rerun: bool
     """A configure without any new argument can be the whole fix."""
     explains_all: bool
@@ -31,7 +31,7 @@ class Topic(str):
         self,
         name: str,
         meaning: str,
-        cure: str = "",
+        fix: str = "",
         *,
         cured_by_rerun: bool = False,
         explains_all: bool = False,
@@ -41,7 +41,7 @@ class Topic(str):
     ) -> FindingType:
         assert name not in DECLARED, name
         declared = DECLARED[name] = FindingType(name)
-        declared.topic, declared.meaning, declared.cure, declared.lead = self, meaning, cure, lead
+        declared.topic, declared.meaning, declared.fix, declared.lead = self, meaning, fix, lead
         declared.cured_by_rerun, declared.explains_all = cured_by_rerun, explains_all
         declared.about_entries, declared.final = about_entries, final
         return declared

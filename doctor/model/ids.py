@@ -12,7 +12,7 @@ SETTING_IGNORED = _FLAGS.declare(
     "The same as `-D`.",
 )
 FLAG_MISSPELT = _FLAGS.declare(
-    "flag-misspelt", "A slip, or another project's name for the flag.", "Clear it and set the real one."
+    "flag-misspelt", "A typo, or another project's name for the flag.", "Clear it and set the real one."
 )
 FORCED_OFF = _FLAGS.declare(
     "forced-off",

@@ -4,7 +4,7 @@ import os
 from typing import Literal, NamedTuple
 
 from doctor.facts.case import Case
-from doctor.facts.intent.spelling import one_slip_apart
+from doctor.facts.intent.spelling import one_typo_apart
 from doctor.model import ids
 from doctor.model.finding_type import FindingType
 from doctor.model.report import Evidence
@@ -49,7 +49,7 @@ def cpu_fault(case: Case, cpu: str | None) -> Fault | None:
 
 
 def _respelt(path: str) -> str | None:
-    """An existing path one slip away."""
+    """An existing path one typo away."""
     head, rest = path.rstrip("/"), ""
     while head and not os.path.isdir(parent := os.path.dirname(head)) and parent != head:
         head, rest = parent, os.sep + os.path.basename(head) + rest
@@ -57,7 +57,7 @@ def _respelt(path: str) -> str | None:
         siblings = sorted(os.listdir(os.path.dirname(head)))
     except (OSError, ValueError):
         return None
-    close = (name for name in siblings if one_slip_apart(os.path.basename(head).lower(), name.lower()))
+    close = (name for name in siblings if one_typo_apart(os.path.basename(head).lower(), name.lower()))
     return next(filter(os.path.exists, (os.path.join(os.path.dirname(head), name) + rest for name in close)), None)
 
 

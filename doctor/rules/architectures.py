@@ -11,7 +11,7 @@ from doctor.facts.architectures import (
 )
 from doctor.facts.case import Case
 from doctor.model import ids
-from doctor.model.report import Edit, Evidence
+from doctor.model.report import Choice, Detail, Edit, Evidence
 from doctor.plan.architectures import (
     EXPORTED_AS,
     Planned,
@@ -129,11 +129,11 @@ def _assumptions(
     case: Case, now: Architectures, chosen: Architectures, gpus: tuple[int, ...], offer: Offer
 ) -> Iterator[str]:
     if not gpus:
-        ptx = ", and PTX for newer cards" if chosen.ptx else ""
-        reason = "the GPU was not checked" if case.gpus_hidden else "no GPU was detected"
-        yield f"{reason}, so the command builds for {_listed(_names(chosen))}{ptx}; pass --gpu to choose"
+        ptx = " and PTX" if chosen.ptx else ""
+        reason = "The GPU was not checked" if case.gpus_hidden else "No GPU was detected"
+        yield Choice(f"{reason}, so the fix builds for {_listed(_names(chosen))}{ptx}; pass --gpu to choose.")
     if now.guessed and isinstance(case.profile.architectures, ArchName) and not gpus:
-        yield _MANUAL_ONLY
+        yield Detail(_MANUAL_ONLY)
     for gpu in gpus:
         if gpu > offer.numbers[-1] and (first := releases.first_cuda_for(gpu)):
             yield f"sm_{gpu} will run from PTX; CUDA {first} would compile for it"

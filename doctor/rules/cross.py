@@ -51,5 +51,5 @@ def overruled_by_toolchain(case: Case, problems: Sequence[Problem]) -> Iterator[
             continue
         because = Evidence(f"{os.path.basename(fixed.file)}:{fixed.line} sets it on every run", fixed.file, fixed.line)
         title = f"the toolchain file sets {name}, so no command can"
-        help_text = f"change it there to {value}, and ask again"
+        help_text = f"change it there to {value}, and rerun cmake-doctor"
         yield Problem(ids.TOOLCHAIN_OVERRULES, title, (because,), help=help_text, blocked=True)

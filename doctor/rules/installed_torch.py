@@ -28,7 +28,7 @@ def _not_found(case: Case) -> Problem:
         return problem._replace(notes=(note,), edits=(Edit("Torch_DIR", f"{case.torch.prefix}/{CONFIG_DIR}"),))
     others = installed_torches(case.build, case.env, case.search)
     notes = tuple(f"passed over {named_torch(torch)}: it is built for {torch.cpu}" for torch in others)
-    help_text = "activate the environment that has torch, or name a libtorch with --search DIR, and ask again"
+    help_text = "activate the environment that has torch, or name a libtorch with --search DIR, and rerun cmake-doctor"
     return problem._replace(notes=notes, help=help_text, blocked=True)
 
 
@@ -53,7 +53,7 @@ def _mixed(case: Case, torch: Torch) -> Iterator[Problem]:
             f"the build uses {named_torch(torch)}, although CMAKE_PREFIX_PATH names {named_torch(named[0])}",
             (case.cache.cite("Torch_DIR", "a Torch_DIR in the cache goes before any search"),),
             severity="warning",
-            lead_in="to change over, clear what was found, and then ask again; ",
+            lead_in="to change over, clear what was found, and then rerun cmake-doctor; ",
             edits=tuple(Edit(name) for name in ("Torch_DIR", *_RESULTS) if name in case.cache),
         )
 

@@ -10,7 +10,7 @@ from doctor.fix.command import placeholder
 from doctor.fix.shell import quote
 from doctor.model import ids
 from doctor.model.features import LABELS
-from doctor.model.report import Edit, Evidence
+from doctor.model.report import Choice, Edit, Evidence
 from doctor.plan.host_compiler import refusal
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS
@@ -81,7 +81,7 @@ def _lacking(case: Case, toolkit: Toolkit, library: str, switch: Switch) -> Prob
         package = need.package.get("apt", row.conda)
         help_text = f"add {package} to that toolkit; or, to do without it, run `cmake-doctor --want {switch.name}=OFF`"
         return problem._replace(help=help_text, needs=(need,))
-    note = f"the command turns {switch.name} off"
+    note = Choice(f"The fix turns {switch.name} off.")
     return problem._replace(notes=(note,), edits=(Edit(switch.name, "OFF"),), needs=(need._replace(optional=True),))
 
 

@@ -7,8 +7,7 @@ from doctor.facts.case import Case
 from doctor.facts.searches import COMPILER, FIND_TOOLKIT_RESULTS, closed_switches, last_toolkit_status
 from doctor.fix.command import placeholder
 from doctor.model import ids
-from doctor.model.features import LABELS
-from doctor.model.report import Edit
+from doctor.model.report import Edit, Uses
 from doctor.plan.library import best_installed, unknown_library
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit import unknown_toolkit, usable_toolkits
@@ -48,10 +47,10 @@ def _turn_on(case: Case, plan: Plan, feature: str, problem: Problem) -> Problem:
     if lacks_toolkit:
         if (toolkit := _toolkit(case)) is None:
             return problem._replace(
-                help=f"{advice.install_toolkit(case)}; then ask again", notes=(advice.where_looked(case),)
+                help=f"{advice.install_toolkit(case)}; then rerun cmake-doctor", notes=(advice.where_looked(case),)
             )
         edits += _name_toolkit(case, toolkit)
-        notes += [f"the toolkit to use is {advice.named(toolkit)}"] if case.build.local else []
+        notes += [Uses(advice.named(toolkit))] if case.build.local else []
     elif not is_closed and feature == "cuda":
         return problem
     if feature != "cuda":
@@ -62,10 +61,10 @@ def _turn_on(case: Case, plan: Plan, feature: str, problem: Problem) -> Problem:
         )
         if library is None:
             install = advice.install_library(case, feature, toolkit and toolkit.version, search)
-            return problem._replace(help=f"{install}; then ask again")
+            return problem._replace(help=f"{install}; then rerun cmake-doctor")
         edits += [Edit(search.include, library.include_dir), Edit(search.library or f"{name}_LIBRARY", library.library)]
         edits.append(Edit(f"{name}_ROOT", library.prefix))
-        notes += [f"the {LABELS[feature]} to use is {advice.named(library)}"] if case.build.local else []
+        notes += [Uses(advice.named(library))] if case.build.local else []
     return problem._replace(help="", blocked=False, edits=tuple(edits), notes=tuple(notes))
 
 
@@ -99,9 +98,9 @@ def _failed_on_toolkit(case: Case) -> Problem | None:
         case.build.local and problem.id == ids.TOOLKIT_INCOMPLETE and "cublas" not in toolkit.libraries
     ):
         return problem._replace(
-            help=f"{advice.install_toolkit(case)}; then ask again", blocked=True, stops_configure=True
+            help=f"{advice.install_toolkit(case)}; then rerun cmake-doctor", blocked=True, stops_configure=True
         )
-    notes = (_UNTRIED, *([f"the toolkit to use is {advice.named(toolkit)}"] if case.build.local else []))
+    notes = (_UNTRIED, *([Uses(advice.named(toolkit))] if case.build.local else []))
     return problem._replace(notes=notes, edits=tuple(_name_toolkit(case, toolkit)), stops_configure=True)
 
 

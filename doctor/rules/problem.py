@@ -1,4 +1,4 @@
-"""What a rule finds: a finding, with its cure and its place among the others."""
+"""What a rule finds: a finding, with its fix and its place among the others."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +9,7 @@ from doctor.model.report import Edit, Evidence, Severity, Step
 if TYPE_CHECKING:
     from probes.packages import Package
 
-THEN = "; then ask again, or "
+THEN = "; then rerun cmake-doctor, or "
 """The lead-in of a problem that waits for an install."""
 
 
@@ -36,9 +36,9 @@ class Problem(NamedTuple):
     cmake: str | None = None
     """Another CMake to run the fix with."""
     blocked: bool = False
-    """No arguments cure it today. Any `edits` are for after what `help` says to do."""
+    """No arguments fix it today. Any `edits` are for after what `help` says to do."""
     folded: bool = False
-    """It follows from another problem, or shows only once that is cured. Its title must make sense alone."""
+    """It follows from another problem, or shows only once that is fixed. Its title must make sense alone."""
     stops_configure: bool = False
     """It can be why a configure failed."""
     needs: tuple[Need, ...] = ()
@@ -50,7 +50,7 @@ class Problem(NamedTuple):
     call: tuple[str, ...] = ()
     """Another call of the doctor that has the command, where this one is blocked."""
     fresh: bool = False
-    """Only a configure from an empty cache cures it."""
+    """Only a configure from an empty cache fixes it."""
     lead_in: str | None = None
     """The words between `help` and "configure with", said only where the arguments follow."""
     flag: str | None = None

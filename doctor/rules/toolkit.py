@@ -44,7 +44,7 @@ def _no_toolkit(case: Case, problem: Problem) -> Problem:
     if case.build.system == "macos":
         return problem._replace(help=advice.NO_CUDA_ON_MACOS, blocked=True)
     if problem.id == ids.HOST_COMPILER:
-        remedy = "install an older compiler (`apt install g++-N` or `conda install -c conda-forge gxx=N`) and ask again"
+        remedy = "install an older compiler (`apt install g++-N` or conda's gxx=N) and rerun cmake-doctor"
         return problem._replace(help=advice.module_first(case, "gcc") + remedy, blocked=True)
     if problem.id == ids.DRIVER_TOO_OLD:
         remedy = f"update the driver, or {remedy}"
@@ -55,7 +55,7 @@ def _no_toolkit(case: Case, problem: Problem) -> Problem:
 
 
 def _on_another_machine(case: Case, problem: Problem, root: str) -> Problem:
-    """The toolkit is a marked place in the command."""
+    """The toolkit is a placeholder in the command."""
     if case.build.system == "macos":
         return problem._replace(help=advice.NO_CUDA_ON_MACOS, edits=(), blocked=True)
     note = f"{root} is the root of a whole toolkit"
@@ -90,7 +90,7 @@ def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
             else problem
         )
     elif choice.fault:
-        # A search that failed is retried, so where the toolkit has come since, a plain run is the cure.
+        # A search that failed is retried, so where the toolkit has come since, a plain run is the fix.
         yield problem._replace(blocked=not choice.fault.id.cured_by_rerun)
 
 

@@ -10,7 +10,7 @@ def _bare(name: str) -> str:
     return re.sub(r"^D?(?:USE|WITH|ENABLE|BUILD)", "", re.sub(r"[\W_]", "", name.upper()))
 
 
-def one_slip_apart(typed: str, real: str) -> bool:
+def one_typo_apart(typed: str, real: str) -> bool:
     """One letter added, dropped or changed, or two neighbours swapped."""
     start = next((i for i, (a, b) in enumerate(zip(typed, real, strict=False)) if a != b), min(len(typed), len(real)))
     left, right = typed[start:], real[start:]
@@ -19,7 +19,7 @@ def one_slip_apart(typed: str, real: str) -> bool:
 
 
 def _near_forms(name: str) -> set[tuple[str, str]]:
-    """Two names that are a slip apart share one of these: itself, or what is left without one letter."""
+    """Two names that are a typo apart share one of these: itself, or what is left without one letter."""
     digits, spellings = re.sub(r"\D", "", name), {name.upper()[:_LONGEST_NAME], _bare(name)[:_LONGEST_NAME]}
     return {(digits, text[:at] + text[at + 1 :]) for text in spellings for at in range(len(text) + 1)}
 
@@ -38,7 +38,7 @@ def meant_flags(typed_names: Iterable[str], real_names: Iterable[str]) -> dict[s
 
 
 def meant_flag(typed: str, real_names: Iterable[str]) -> str | None:
-    """The one name that `typed` is a slip of. A digit is never a slip: USE_AVX2 is not USE_AVX."""
+    """The one name that `typed` is a typo of. A digit is never a typo: USE_AVX2 is not USE_AVX."""
     names = [name for name in real_names if name != typed]
     tests = (
         lambda name: name.upper() == typed.upper(),
@@ -46,7 +46,7 @@ def meant_flag(typed: str, real_names: Iterable[str]) -> str | None:
         lambda name: (
             len(_bare(name)) >= 4
             and re.sub(r"\D", "", name) == re.sub(r"\D", "", typed)
-            and (one_slip_apart(typed.upper(), name.upper()) or one_slip_apart(_bare(typed), _bare(name)))
+            and (one_typo_apart(typed.upper(), name.upper()) or one_typo_apart(_bare(typed), _bare(name)))
         ),
     )
     for test in tests:

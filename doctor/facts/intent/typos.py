@@ -67,15 +67,15 @@ def unread_flags(build: Build, profile: Profile) -> Iterator[Ask]:
         return
     unread = _never_mentioned(build, candidates)
     real = {entry.name for entry in cache if entry.type == "BOOL"} | switches | set(profile.options)
-    slips = meant_flags((entry.name for entry in candidates), real)
+    typos = meant_flags((entry.name for entry in candidates), real)
     for entry in candidates:
         borrowed = own_flag(profile, entry.name, entry.value) if profile.known else None
         # A project's sources may name another project's flag in a comment or a macro, so a profile's word counts.
         if unread is not None and entry not in unread and not borrowed:
             continue
-        slip = slips[entry.name]
-        meant = borrowed or (slip and (slip, "ON" if is_true(entry.value) else "OFF"))
-        if unread is None and not (meant and (borrowed or slip in switches or str(slip).upper() == entry.name.upper())):
+        near = typos[entry.name]
+        meant = borrowed or (near and (near, "ON" if is_true(entry.value) else "OFF"))
+        if unread is None and not (meant and (borrowed or near in switches or str(near).upper() == entry.name.upper())):
             continue
         name, value = meant or ("", entry.value)
         if not name and not profile.known:

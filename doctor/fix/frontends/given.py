@@ -66,7 +66,9 @@ def _was_given(case: Case, entry: Entry) -> bool:
     if entry.name == "CMAKE_BUILD_TYPE":
         return bool(entry.value)
     if entry.name == "CMAKE_INSTALL_PREFIX":
-        return entry.value != "/usr/local" and not entry.value.startswith(case.build.build_dir)
+        return not re.match(r"/usr/local$|(?i:c:/program files)", entry.value) and not entry.value.startswith(
+            case.build.build_dir
+        )
     has_usual_flags = case.build.system == "windows" and entry.name.endswith("_FLAGS")
     return bool(entry.value and re.fullmatch(_EMPTY_UNLESS_GIVEN, entry.name)) and not has_usual_flags
 

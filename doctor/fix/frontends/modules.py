@@ -61,7 +61,7 @@ def module_to_try(case: Case, component: str) -> str:
     unseen.sort(key=lambda module: version_key(module.version), reverse=True)
     if not unseen:
         search = "spider" if "LMOD_CMD" in case.env else "avail"
-        return f"look for a module that fits with `module {search} {component}`, load it and ask again; failing that, "
+        return f"find a module with `module {search} {component}`, load it and rerun cmake-doctor; or "
     others = ", ".join(module.name for module in unseen[1:_MOST_SUGGESTED])
     choice = f"`{load_command(case.modules, unseen[:1])}`" + (f" (or load {others})" if others else "")
-    return f"run {choice} and ask again; failing that, "
+    return f"run {choice} and rerun cmake-doctor; failing that, "
