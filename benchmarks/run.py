@@ -1,25 +1,26 @@
-"""The benchmark: python -m benchmarks.run [peers] [scaling] [home] [why] [verify]
+"""The benchmark: python -m benchmarks.run [peers] [scaling] [home] [why] [verify] [tries]
 
 Every figure is a ratio between interleaved runs. With LAB set it uses the lab's Caffe and PyTorch; without, the
 small projects in fixtures/.
 """
 
 import os
+import shlex
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from unittest import mock
 
+from benchmarks.counted import counting_cmake
 from benchmarks.measure import Cost, Job, interleaved
 from doctor.facts.case import open_case
 from doctor.model.request import Request
 from doctor.replay.clock import Clock
 from doctor.replay.repair import repair
-from doctor.replay.sandbox.base import Sandbox
-from tests.support.installs import make_nccl, make_toolkit
+from tests.support.installs import make_nccl, make_toolkit, write
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 DOCTOR = Path(sys.executable).with_name("cmake-doctor")
@@ -148,10 +149,27 @@ def verify(scratch: Path) -> None:
         make_toolkit(scratch / "home/sdk/cuda")
     subprocess.run(["cmake", ".."], cwd=build, env=shell(scratch), capture_output=True, check=False)
     case = open_case(Request(str(build), env=shell(LAB or scratch / "home")))
-    with mock.patch.object(Sandbox, "run", autospec=True, side_effect=Sandbox.run) as run:
+    with counting_cmake() as runs:
         fix = repair(case, Clock(1800), must_verify=True).report.fix
-    runs = sum(Path(call.args[1][0]).name == "cmake" for call in run.call_args_list)
-    print(f"{'fix --verify after a bare cmake ..':<42} runs CMake {runs} times, verified: {fix and fix.verified}")
+    print(f"{'fix --verify after a bare cmake ..':<42} runs CMake {runs()} times, verified: {fix and fix.verified}")
+
+
+def tries(scratch: Path) -> None:
+    """How often `fix` starts CMake on builds broken at random. SCRAMBLE is the script that breaks and judges them."""
+    if not (script := os.environ.get("SCRAMBLE")):
+        print("tries: skipped, since SCRAMBLE is not set")
+        return
+    doctor, counts = scratch / "doctor", scratch / "counts"
+    argv = ["env", f"PYTHONPATH={FIXTURES.parent}", sys.executable, "-m", "benchmarks.counted", str(counts)]
+    write(doctor, f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n', executable=True)
+    for project in os.environ.get("PROJECTS", "gloo llama xgboost").split():
+        write(counts)
+        axes, seeds = Path(script).with_name(f"{project}.toml"), os.environ.get("SEEDS", "100-119")
+        subprocess.run([sys.executable, script, axes, seeds, "--doctor", doctor], check=False)
+        runs = [int(line) for line in counts.read_text().split()]
+        print(
+            f"{f'fix on {project}':<42} runs CMake {statistics.median(runs):g} times in the median: {runs}", flush=True
+        )
 
 
 PARTS: dict[str, Callable[[Path], None]] = {
@@ -160,6 +178,7 @@ PARTS: dict[str, Callable[[Path], None]] = {
     "home": home,
     "why": why,
     "verify": verify,
+    "tries": tries,
 }
 
 if __name__ == "__main__":

@@ -130,6 +130,8 @@ class Machine:
     """ "x86_64", "aarch64" or "ppc64le": the spelling of every `cpu` here."""
     cmakes: Mapping[str, str] = {}
     """The version of each CMake executable seen, by its path."""
+    prefixes: tuple[str, ...] = ()
+    """Every directory seen that may hold an install, those that the user names first."""
     searched: tuple[str, ...] = ()
     """Where the search went, in a few words each."""
     cut_short: bool = False

@@ -64,6 +64,10 @@ class Scan(Machine):
         return find_cmakes([*path_list(self._env, "PATH"), *(f"{place.prefix}/bin" for place in self._prefixes)])
 
     @cached_property
+    def prefixes(self) -> tuple[str, ...]:
+        return tuple(place.prefix for place in self._prefixes)
+
+    @cached_property
     def searched(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*self._places.searched, *(["$MODULEPATH"] if self._env.get("MODULEPATH") else [])]))
 

@@ -18,10 +18,14 @@ class Unit(NamedTuple):
     dependencies: tuple[str, ...]
 
 
+def query_file(build_dir: str) -> str:
+    return os.path.join(build_dir, _API, "query/client-cmake-doctor/codemodel-v2")
+
+
 def ask(build_dir: str) -> None:
     """The next configure answers."""
-    os.makedirs(client := os.path.join(build_dir, _API, "query/client-cmake-doctor"), exist_ok=True)
-    with open(os.path.join(client, "codemodel-v2"), "wb"):
+    os.makedirs(os.path.dirname(query := query_file(build_dir)), exist_ok=True)
+    with open(query, "wb"):
         pass
 
 

@@ -100,6 +100,7 @@ def examined(case: Case) -> tuple[Case, Report]:
         tuple(preparations(case, problems)),
         fix if waits else None,
         () if fix else next_call(case, problems),
+        None if fix else _command(case, [one for one in problems if not one.blocked]),
     )
 
 

@@ -161,6 +161,8 @@ class Report(NamedTuple):
     """The command that will work once the installs are done, where `fix` has to wait for them."""
     next_call: tuple[str, ...] = ()
     """Without a command: the call of the doctor that may still find one."""
+    in_part: Fix | None = None
+    """Without a command: one for the errors that have a fix, for `fix` to start from."""
 
     @property
     def has_errors(self) -> bool:

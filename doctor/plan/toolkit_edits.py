@@ -86,7 +86,7 @@ def _find_cuda_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
 def _language_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     cached = case.cache.found(COMPILER)
     would_take = cached or (None if COMPILER in case.cache else case.env.get("CUDACXX") or on_path("nvcc", case.env))
-    current = toolkit_at(case, cached)
+    current = None if os.path.isdir(cached or "") else toolkit_at(case, cached)
     if would_take == toolkit.nvcc or (
         current and same_place(current.prefix, toolkit.prefix) and not is_broken_link(str(cached))
     ):

@@ -99,6 +99,7 @@ def _restored_on_failure(build_dir: str, clock: Clock) -> Iterator[str | None]:
     finally:
         with uninterrupted():
             undo.forget(build_dir)
+            clock.clear()
 
 
 def _run(case: Case, fix: Fix, clock: Clock, held: Sequence[int]) -> None:
@@ -110,7 +111,7 @@ def _run(case: Case, fix: Fix, clock: Clock, held: Sequence[int]) -> None:
     with tempfile.TemporaryFile() as output:
 
         def waiting() -> bool:
-            clock.tick(lambda: "configuring")
+            clock.tick()
             return False
 
         status = run_bounded(job, output, waiting).status
@@ -132,7 +133,7 @@ def _changes(before: Cache, after: Cache) -> Iterator[Change]:
 def apply(case: Case, fix: Fix, clock: Clock, held: Sequence[int] = ()) -> Applied:
     build_dir = case.build.build_dir
     with interruptible(), _restored_on_failure(build_dir, clock) as backup:
-        clock.say(f"configuring {build_dir}")
+        clock.begin(f"configuring {build_dir}")
         _run(case, fix, clock, held)
         # A flag that the command cleared or replaced is no longer asked for by that name.
         gone = {edit.name for edit in fix.edits if edit.value is None}

@@ -1,6 +1,6 @@
 """What `why` concludes, and cause trees as findings."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from doctor.fix import shell
@@ -10,7 +10,7 @@ from doctor.model.finding_type import FindingType
 from doctor.model.report import Edit, Evidence, Finding, Report, Severity
 from doctor.replay.slicing.cause import Cause, for_reading, walk
 
-OPEN_END = "the trail ends before a root cause, so this chain is incomplete"
+OPEN_END = "the trace does not show the root cause, so this explanation is incomplete"
 
 
 class Chain(NamedTuple):
@@ -28,9 +28,10 @@ class Answer(NamedTuple):
     chains: tuple[Chain, ...]
 
 
-def given(edits: Sequence[Edit]) -> str:
+def given(edits: Sequence[Edit], exports: Mapping[str, str | None] = {}) -> str:
     """Edits as words in a sentence."""
-    variables = (f"{edit.name}={shell.quote(edit.value or '')}" for edit in edits if edit.in_environment)
+    values = {**exports, **{edit.name: edit.value for edit in edits if edit.in_environment}}
+    variables = (f"{name}={shell.quote(value or '')}" for name, value in values.items())
     return " ".join((*variables, shell.join(arguments(edits)))).strip()
 
 

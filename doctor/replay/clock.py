@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from doctor.model.errors import DoctorError
 
-_PROGRESS_SECONDS = 10
+_REDRAW_SECONDS = 0.2
 
 
 class OutOfTime(DoctorError):
@@ -13,23 +13,45 @@ class OutOfTime(DoctorError):
 
 
 class Clock:
-    """One time limit for everything that a command of the doctor runs, and its voice on standard error."""
+    """One time limit for everything that a command of the doctor runs, and what it reports on standard error."""
 
-    def __init__(self, seconds: float, say: Callable[[str], None] = lambda sentence: None) -> None:
+    def __init__(
+        self,
+        seconds: float,
+        say: Callable[[str], None] = lambda sentence: None,
+        draw: Callable[[str], None] | None = None,
+    ) -> None:
+        """`draw` replaces a terminal's live line. Without it, each task is said once."""
         self.seconds = seconds
         self._say = say
-        self._start = self._last_heard = time.monotonic()
+        self._draw = draw
+        self._task = ""
+        self._start = self._drawn = time.monotonic()
 
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._start
 
+    def clear(self) -> None:
+        if self._draw:
+            self._draw("")
+
     def say(self, sentence: str) -> None:
-        self._last_heard = time.monotonic()
+        self.clear()
         self._say(sentence)
 
-    def tick(self, doing: Callable[[], str]) -> None:
+    def begin(self, task: str) -> None:
+        self._task = task
+        if self._draw:
+            self._draw(f"{self.elapsed:.0f} s, {task}")
+        else:
+            self._say(task)
+
+    def tick(self, stage: Callable[[], str] = str) -> None:
         if self.elapsed > self.seconds:
             raise OutOfTime(f"Stopped after {self.seconds:g} seconds; --timeout allows more.")
-        if time.monotonic() - self._last_heard > _PROGRESS_SECONDS:
-            self.say(f"{self.elapsed:.0f} s: {doing()}")
+        if self._draw and time.monotonic() - self._drawn > _REDRAW_SECONDS:
+            self._drawn = time.monotonic()
+            which, colon, what = self._task.partition(": ")
+            now = stage()
+            self._draw(", ".join(filter(None, (f"{self.elapsed:.0f} s", which, now))) + colon + what)

@@ -28,7 +28,7 @@ from probes.versions import version_key
 _FIRST_WITH_JSON_TRACE = (3, 17)
 _MOST_RETRIES = 5
 _ON_DISK = re.compile(r"CMake Error at .* \((?:execute_process|file)\):\s+(?!file (?:STRINGS|failed to open for r))")
-_DISAGREES = "the build as it is fails in the sandbox, although its last real configure passed"
+_DISAGREES = "the current settings fail in the sandbox, although its last real configure passed"
 
 
 def why_no_replay(build: Build) -> str | None:
@@ -73,8 +73,10 @@ class Replay:
         self.patches: list[str] = []
         """Shell commands that edit the sandbox's sources before each configure."""
         self.asks_file_api = False
-        self.compiles_real_kernels = False
-        """One can take minutes, in each attempt."""
+        self.is_thorough = False
+        """A proof compiles all the real files that it has chosen. One of them can take minutes."""
+        self.checked: dict[str, list[list[str]]] = {}
+        """The checks made so far, by a digest of the generated build."""
         self._spare = sandboxes
         self._fetched = downloads.fetched(build)
         self._trace: Trace | None = None
@@ -101,7 +103,7 @@ class Replay:
     def change_sandbox(self, reason: str) -> bool:
         spare = next(self._spare, None)
         if spare:
-            self.clock.say(f"the first sandbox may be in the way: {reason}")
+            self.clock.say(f"changing to the other sandbox, because {reason}")
             self.sandbox = spare
         return spare is not None
 
@@ -115,7 +117,9 @@ class Replay:
             if (done := sandbox.run(["/bin/sh", "-c", patch], env)).status:
                 raise DoctorError(f"An edit to the sources failed in the sandbox: {' '.join(done.output.split())}")
 
-    def _once(self, fix: Fix, env: Mapping[str, str], traced: bool, at_hand: Mapping[str, str]) -> tuple[Run, Finished]:
+    def _once(
+        self, fix: Fix, env: Mapping[str, str], traced: bool, at_hand: Mapping[str, str], start: Build
+    ) -> tuple[Run, Finished]:
         self.close()
         self.last_env = fix._replace(env={}).environment(env)
         sandbox, env = self.sandbox, fix.environment(env)
@@ -137,16 +141,19 @@ class Replay:
         text = read_optional(sandbox.stored_at(f"{self.build.build_dir}/{FILE_NAME}"))
         after = parse_cache(sandbox.outward(text)) or Cache({})
         sources = Sources(self.build.source_dir, sandbox.stored_at)
-        return Run(trace, sources, edited(self.build.cache, fix.edits), after, done.status, done.output), done
+        return Run(trace, sources, edited(start.cache, fix.edits), after, done.status, done.output, env), done
 
-    def trace(self, fix: Fix, env: Mapping[str, str] | None = None, exactly: bool = False) -> Run:
+    def trace(
+        self, fix: Fix, env: Mapping[str, str] | None = None, exactly: bool = False, start: Build | None = None
+    ) -> Run:
         """Run a cmake command. The result can be read until the next one. `env` replaces the user's shell.
 
         With `exactly`, a CMake that cannot be traced runs without a trace, instead of having a stand-in.
+        `start` has the settings of a command that empties the cache.
         """
         traced, at_hand = not exactly or self.traces_exactly(fix), dict(self._fetched)
         for _ in range(_MOST_RETRIES):
-            run, done = self._once(fix, self.env if env is None else env, traced, at_hand)
+            run, done = self._once(fix, self.env if env is None else env, traced, at_hand, start or self.build)
             run.limit = self.sandbox.limit_behind(done)
             if done.status and not self.sandbox.has_network and not run.limit:
                 wanted = next(downloads.untried(run, has_network=False, at_build_time=False), None)

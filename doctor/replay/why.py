@@ -15,8 +15,10 @@ from doctor.replay.chain import Answer, Chain, chain, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import flag_for, suggestions, switches_of
 from doctor.replay.session import Replay, open_replay, why_no_replay
-from doctor.replay.slicing.cause import Cause, plans
+from doctor.replay.slicing.cause import Cause, plans, present
 from doctor.replay.slicing.errors import NO_NETWORK, explain_errors, needs_network
+from doctor.replay.slicing.features import why_missing
+from doctor.replay.slicing.names import subject
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, Verdict, judge
@@ -93,7 +95,7 @@ def _options_in_the_way(goal: Goal, verdict: Verdict, case: Case) -> list[Edit]:
 
 def _second_look(replay: Replay, goal: Goal, edits: list[Edit], above: list[Chain]) -> list[Chain]:
     given = shell.join(arguments(edits))
-    replay.clock.say(f"configuring again with {given}")
+    replay.clock.begin(f"configuring again with {given}")
     run = replay.trace(make_fix(replay.build, edits, replay.env))
     slicer = Slicer(run)
     verdict, errors = judge(slicer, goal), explain_errors(slicer)
@@ -151,6 +153,40 @@ def _with_preset_lines(case: Case, found: Chain) -> Chain:
     return Chain(finding, (*found.causes, *cited) if found.causes else ())
 
 
+def _with_unread_flags(case: Case, found: Chain) -> Chain:
+    """The user may believe that one of them did it."""
+    wishes = case.wishes
+    asks = (
+        *wishes.unused,
+        *wishes.flags,
+        *wishes.settings,
+        *(ask for asks in wishes.features.values() for ask in asks),
+    )
+    notes = dict.fromkeys(one.text for ask in asks if ask.typo for one in ask.because)
+    return found._replace(finding=found.finding._replace(notes=(*found.finding.notes, *notes)))
+
+
+def _is_named_for(feature: str, run: Run) -> bool:
+    return subject(flag_for(feature, run) or "GPU") != "GPU"
+
+
+def _without_flag(case: Case, report: Report, slicer: Slicer, goal: Goal) -> Answer:
+    """A feature that no option is named for."""
+    run, label = slicer.run, LABELS[goal.name]
+    is_on = not run.status and goal.name in report.features and report.features[goal.name].state == "on"
+    if is_on:
+        chains = [chain(ids.FLAG_HOLDS, "note", f"{label} is in the generated build", ())]
+    else:
+        causes = present(why_missing(slicer, goal.name))
+        title = f"{label} is not in the generated build" + ", and the project does not look for it" * (
+            not causes and not run.status
+        )
+        chains = [_with_unread_flags(case, chain(ids.FEATURE_OFF, "error", title, causes))]
+    chains += _failure(run, explain_errors(slicer), "the configure fails", chains, "the configure")
+    verdict = Verdict(None if run.status else "ON" if is_on else "OFF", is_on)
+    return _answer(report, goal, None, verdict, chains, case.profile.known)
+
+
 def explain_flag(text: str, request: Request, clock: Clock) -> Answer:
     text = _with_its_value(text, list(request.want))
     try:
@@ -162,8 +198,11 @@ def explain_flag(text: str, request: Request, clock: Clock) -> Answer:
     if reason := why_no_replay(case.build):
         return _from_profile(case, report, goals[0], clock, reason)
     with open_replay(case.build, case.env, clock) as replay:
+        clock.begin("configuring with the current settings")
         run = replay.as_it_is()
         slicer = Slicer(run)
+        if goals[0].name in LABELS and not _is_named_for(goals[0].name, run):
+            return _without_flag(case, report, slicer, goals[0])
         goals = [
             goal._replace(name=flag_for(goal.name, run) or goal.name) if goal.name in LABELS else goal for goal in goals
         ]
@@ -183,6 +222,6 @@ def explain_flag(text: str, request: Request, clock: Clock) -> Answer:
                 report = report._replace(fix=None)  # That very command has just failed.
         if verdict.met and run.status and not run.limit:
             verdict = verdict._replace(effective=None)
-    chains[0] = _with_preset_lines(case, chains[0])
+    chains[0] = _with_preset_lines(case, chains[0] if verdict.met else _with_unread_flags(case, chains[0]))
     profile_knows_it = case.profile.known and not any(ask.source == "want" for ask in alone.wishes.flags)
     return _answer(report, goal, cached, verdict, chains, profile_knows_it)

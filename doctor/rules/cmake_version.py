@@ -37,13 +37,13 @@ def _required(case: Case) -> tuple[str, str, Evidence] | None:
     return (known, known, Evidence(f"{case.profile.name} asks for CMake {known}")) if known and not top else None
 
 
-def _other_cmake(case: Case, fits: Callable[[tuple[int, ...]], bool]) -> tuple[str, str] | None:
+def other_cmake(case: Case, fits: Callable[[tuple[int, ...]], bool]) -> tuple[str, str] | None:
     usable = [(path, version) for path, version in case.machine.cmakes.items() if fits(version_key(version))]
     return max(usable, key=lambda pair: (version_key(pair[1]) < (4,), version_key(pair[1])), default=None)
 
 
 def _replace_cmake(case: Case, problem: Problem, fits: Callable[[tuple[int, ...]], bool], requirement: str) -> Problem:
-    if other := _other_cmake(case, fits):
+    if other := other_cmake(case, fits):
         return problem._replace(cmake=other[0], notes=(f"CMake {other[1]} is installed: {other[0]}",))
     how = f'`python -m venv ~/cmake-env && ~/cmake-env/bin/pip install "cmake{requirement}"`'
     return problem._replace(blocked=True, help=f"get another CMake, for example with {how}, and run that on this build")

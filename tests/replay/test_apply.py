@@ -5,7 +5,12 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
 
+from doctor.cli.fix import fix
+from doctor.diagnosis.examine import examine
+from doctor.model.report import Step
+from doctor.replay import repair
 from tests.replay.bench import Bench, wait_until
 
 # In a sandbox TMPDIR is the doctor's own, so this goes wrong only in the real run.
@@ -110,3 +115,19 @@ def test_a_cache_from_another_machine_is_refused(bench):
     done = bench.doctor("fix", bench.build, "--want", "WANTED", "--apply")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert bench.snapshot() == before
+
+
+def test_a_command_that_needs_an_edit_to_the_sources_is_not_run(bench, monkeypatch, capsys):
+    bench.project('option(WANTED "" OFF)')
+    step = Step("patch", f"printf '' >> '{bench.source}/CMakeLists.txt'", "it is broken")
+    monkeypatch.setattr(repair, "examined", lambda case: (case, examine(case)._replace(preparations=(step,))))
+    for name, value in bench.env.items():
+        monkeypatch.setenv(name, value)
+    before = bench.snapshot()
+    with pytest.raises(typer.Exit) as ended:
+        fix(str(bench.build), ["WANTED"], apply=True)
+    said = capsys.readouterr()
+    assert (ended.value.exit_code, bench.snapshot()) == (1, before)
+    assert "--apply neither edits sources" in said.err
+    assert step.command in said.err
+    assert said.out.endswith("-DWANTED=ON\n")

@@ -1,8 +1,13 @@
+import contextlib
+import os
+import re
+import subprocess
+
 import pytest
 
 from tests.replay.bench import says
-from tests.support.installs import make_nccl, write
-from tests.support.workstation import ids
+from tests.support.installs import make_nccl, make_toolkit, write
+from tests.support.workstation import DOCTOR, ids
 
 
 @pytest.fixture
@@ -228,3 +233,63 @@ def test_a_package_of_the_version_that_is_asked_for(bench):
     bench.project("find_package(Beta 2 REQUIRED)", f"-DCMAKE_PREFIX_PATH={bench.home}/sdk/beta-1", ok=False)
     says(bench.ask("fix", status=0), "BetaConfigVersion.cmake does not accept the version")
     assert bench.fix() == [f"-DBeta_DIR={directory}"]
+
+
+def test_a_fresh_configure_is_carried_through_later_tries(bench):
+    bench.project('option(MINE "" OFF)\noption(A "" OFF)\noption(B "" ON)\nif(NOT A)\nset(B OFF)\nendif()', "-DMINE=ON")
+    bench.build = bench.build.rename(bench.home / "moved")
+    assert {"--fresh", "-DMINE=ON", "-DA=ON"} <= set(bench.fix("--want", "B"))
+
+
+def test_the_diagnosiss_exports_are_carried_through_later_tries(bench):
+    other = make_toolkit(bench.home / "sdk/cuda-13.0", "13.0")
+    bench.check_out("patterns-gpu")
+    with (bench.source / "CMakeLists.txt").open("a") as listfile:
+        listfile.write('option(A "" OFF)\noption(B "" ON)\nif(NOT A)\nset(B OFF)\nendif()\n')
+    bench.configure(f"-DCUDA_TOOLKIT_ROOT_DIR={bench.toolkit()}", "-DRING_CUDA=ON")
+    write(other / "include/thrust/version.h")
+    bench.env["CPATH"] = f"{other}/include"
+    report = bench.ask("fix", "--want", "B", status=0)
+    assert [step["command"] for step in report["steps"] if step["kind"] == "environment"] == ["unset CPATH"]
+    assert "-DA=ON" in report["fix"]["argv"]
+
+
+def test_a_command_that_waits_for_an_install_stays_off_standard_output(bench):
+    bench.check_out("like-caffe")
+    write(bench.sysroot / "usr/bin/apt-get")
+    with (bench.source / "CMakeLists.txt").open("a") as listfile:
+        listfile.write("include(cmake/Dependencies.cmake)\n")
+    write(
+        bench.source / "cmake/Dependencies.cmake",
+        "find_package(Glog)\nfind_path(GLOG_INCLUDE_DIR glog/logging.h REQUIRED)\n",
+    )
+    bench.configure(f"-DCUDA_TOOLKIT_ROOT_DIR={bench.toolkit()}", ok=False)
+    done = bench.doctor("fix", bench.build)
+    assert (done.returncode, done.stdout) == (1, "")
+    assert re.search(r"(?s)Run this first.*install libgoogle-glog-dev\n.*Then run this.*\n  cmake -S ", done.stderr)
+
+
+def test_a_pipe_gets_one_line_for_each_try(patterns):
+    patterns.configure()
+    lines = patterns.doctor("fix", patterns.build, "--want", "USE_SILENT").stderr.splitlines()
+    assert [line.partition(": ")[2] for line in lines if ": try " in line] == [
+        "try 1 of at most 14: the current settings",
+        "try 2 of at most 14: -DUSE_PARENT=ON",
+    ]
+
+
+def test_a_terminal_gets_one_live_line_that_is_gone_at_the_end(bench):
+    bench.project('option(A "" OFF)\nmessage(STATUS chatter)\nexecute_process(COMMAND ${CMAKE_COMMAND} -E sleep 0.5)')
+    screen, terminal = os.openpty()
+    argv = [*DOCTOR, "fix", bench.build, "--want", "A"]
+    with subprocess.Popen(argv, env=bench.env, stdout=terminal, stderr=terminal):
+        os.close(terminal)
+        shown = b""
+        with contextlib.suppress(OSError):
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    left = [line.rpartition("\r")[2] for line in shown.decode().split("\r\n")]
+    assert "try 1 of at most 14" in shown.decode()
+    assert b"chatter" not in shown
+    assert not any("try 1" in line for line in left)

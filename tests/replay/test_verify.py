@@ -1,10 +1,15 @@
 import pytest
 
+from doctor.diagnosis.examine import examine
 from doctor.facts.case import open_case
 from doctor.model.report import Step
 from doctor.model.request import Request
 from doctor.replay import repair
 from doctor.replay.clock import Clock
+from doctor.replay.session import open_replay
+from doctor.replay.slicing.verdict import Goal
+from doctor.replay.solving.attempt import Attempt
+from doctor.replay.solving.solver import Solver
 from tests.replay.bench import says
 from tests.support.installs import write
 
@@ -112,9 +117,27 @@ def test_a_header_that_another_step_may_make_is_neither_passed_nor_failed(bench)
 def test_a_required_patch_is_made_in_the_sandbox_only(sandboxed, monkeypatch):
     c_project(sandboxed, "if(USE_X)\ntarget_sources(w PRIVATE x.c)\nendif()", {"x.c": "broken\n"})
     step = Step("patch", f"printf 'int x;' > '{sandboxed.source}/x.c'", "it is broken")
-    monkeypatch.setattr(repair, "examined", lambda case: (case, repair.examine(case)._replace(preparations=(step,))))
+    monkeypatch.setattr(repair, "examined", lambda case: (case, examine(case)._replace(preparations=(step,))))
     before = sandboxed.snapshot()
     case = open_case(Request(str(sandboxed.build), ("USE_X",), env=sandboxed.env))
     report = repair.repair(case, Clock(600), must_verify=True).report
     assert (report.fix.verified, report.preparations) == (True, (step,))
     assert sandboxed.snapshot() == before
+
+
+def test_shortening_the_command_compiles_nothing_again(bench):
+    text = """option(A "" OFF)
+    option(B "" OFF)
+    if(B)
+      set(A ON)
+    endif()
+    if(NOT (A AND B))
+      set(USE_X OFF)
+    endif()"""
+    c_project(bench, text, {})
+    case = open_case(Request(str(bench.build), ("USE_X",), env=bench.env))
+    with open_replay(case.build, case.env, Clock(600)) as replay:
+        replay.asks_file_api = True
+        outcome = Solver(replay, case).solve([Attempt(case, (Goal("USE_X"),))])
+    assert [edit.name for edit in outcome.path[-1].attempt.edits] == ["USE_X", "B"]
+    assert [len(checks) for digest, checks in replay.checked.items() if digest] == [1]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.replay.bench import Bench, says
+from tests.replay.bench import Bench, says, texts
 from tests.support.installs import link
 from tests.support.workstation import ids, validate
 
@@ -131,3 +131,21 @@ def test_every_chain_with_other_cmakes(sandboxed, cmake, generator):
 def test_a_flag_that_is_reset_after_it_has_acted(bench):
     bench.project('option(TESTS "" ON)\nif(TESTS)\nadd_custom_target(check)\nendif()\nset(TESTS OFF)')
     says(bench.why("TESTS", status=0), "which runs add_custom_target(check)", "only afterwards")
+
+
+def test_a_value_from_the_environment(bench):
+    bench.env["SITE_FAST"] = "OFF"
+    bench.project("set(FAST $ENV{SITE_FAST})")
+    says(bench.why("FAST"), "FAST is set to OFF", "the environment has SITE_FAST=OFF")
+
+
+def test_a_flag_that_was_passed_in_vain(bench):
+    bench.project('option(FAST "" OFF)', "-DOLD_TURBO=ON")
+    assert "-DOLD_TURBO=ON was passed" in " ".join(bench.why("FAST")["findings"][0]["notes"])
+
+
+def test_the_error_line_of_a_failed_compiler_check(bench):
+    bench.check_out("patterns")
+    bench.project('option(FAST "" ON)\nif(FAST)\nenable_language(C)\nendif()', "-DCMAKE_C_FLAGS=-fno-such", ok=False)
+    (line,) = (text for text in texts(bench.why("FAST")) if text.startswith("the compiler says"))
+    assert "-fno-such" in line

@@ -12,9 +12,12 @@ from doctor.replay.proving.graph import MOST_GENERATED, File, Graph
 from doctor.replay.proving.running import TooLong, complaint, failure_of
 
 _COMPILE_SECONDS = 150
+_QUICK_SECONDS = 20
 _GENERATE_SECONDS = 30
 _MOST_GENERATORS = 12
+_SPARED = "--verify compiles the real file"
 _KERNEL = "__global__ void kernel(float *x) { *x = 1; }\n"
+_HIP_FUNCTION = "__attribute__((device)) void function(float *x) { *x = 1; }\n"  # It needs no header.
 _MISSING = r"""error: (?:'([^'\n]+)' file not found|([^:\n]+): No such file)|cannot open source file "([^"\n]+)\""""
 # These name files that only earlier steps of the build make, and do not change what is compiled.
 _BUILT_EARLIER = r" (?:-Xclang -include-pch -Xclang \S+|-Winvalid-pch|\S+\.modmap\"?|-fdeps-format=\S+)(?= )"
@@ -25,8 +28,8 @@ class _CannotMake(Exception):
 
 
 class Compiler:
-    def __init__(self, graph: Graph, scratch: str, real_kernels: bool) -> None:
-        self.real_kernels = real_kernels
+    def __init__(self, graph: Graph, scratch: str, is_thorough: bool) -> None:
+        self.is_thorough = is_thorough
         self.graph = graph
         self.scratch = scratch
         self._made: set[Rule] = set()
@@ -93,7 +96,8 @@ class Compiler:
 
     def _real(self, file: File) -> str | None:
         command = self._command(file)
-        while (output := self._run(file.rule, command)) is not None:
+        seconds = _COMPILE_SECONDS if self.is_thorough else _QUICK_SECONDS
+        while (output := self._run(file.rule, command, seconds)) is not None:
             generators = self._generators(output, _missing_header(output))
             if not generators:
                 break
@@ -117,14 +121,24 @@ class Compiler:
             return Check(what, "skipped", f"{header} is missing, and the build may put it in {directory}")
         if re.search(r"(?i)killed|out of memory|exhausted", output):
             return Check(what, "skipped", "the compiler ran out of memory")
-        return Check(what, "failed", complaint(output))
+        return Check(what, "failed", complaint(output).replace(self.scratch + os.sep, ""))
 
-    def check(self, file: File, stand_in: str) -> Check:
-        """`stand_in` is the text of the small file, should the real one be out of reach."""
+    def _passes_small(self, file: File, text: str) -> bool:
+        try:
+            return self.small(file, text) is None
+        except TooLong:
+            return False
+
+    def check(self, file: File, stand_in: str, for_library: bool) -> Check:
+        """`stand_in` is the text of the small file, should the real one be out of reach or not be asked for."""
         name = os.path.relpath(file.path, self.graph.build.source_dir)
         name = file.path if name.startswith("..") else name
         print(f"compiling {name}", flush=True)
-        is_spared = file.is_gpu and not self.real_kernels
+        device_code = _HIP_FUNCTION if self.graph.is_hip(file) else _KERNEL * file.is_gpu
+        what, text = f"compile a small file with the command of {name}", device_code + stand_in
+        is_spared = not self.is_thorough and file.is_gpu
+        if not self.is_thorough and for_library and not is_spared and self._passes_small(file, text):
+            return Check(what, "passed", _SPARED)
         try:
             if not is_spared and not self.graph.needs_long_build(file.target):
                 return self._verdict(f"compile {name}", file, self._real(file))
@@ -132,13 +146,11 @@ class Compiler:
             return Check(f"compile {name}", "skipped", str(error))
         except TooLong:
             self._made.clear()
-        what = f"compile a small file with the command of {name}"
         try:
-            output = self.small(file, (_KERNEL if file.is_gpu else "") + stand_in)
+            output = self.small(file, text)
         except TooLong:
             return Check(what, "skipped", "it takes too long")
-        why = "--verify compiles the real file" if is_spared else "the real file needs a long build"
-        return self._verdict(what, file, output, why)
+        return self._verdict(what, file, output, "the real file needs a long build" if self.is_thorough else _SPARED)
 
 
 def _self_contained(command: str) -> str:

@@ -60,6 +60,11 @@ class Graph:
         """The cheapest first, as far as a file's size tells."""
         return sorted(self._files(), key=lambda file: (file.is_gpu, file[:3]))
 
+    def is_hip(self, file: File) -> bool:
+        """Projects also hand their .cu files to the HIP compiler."""
+        target = self.targets.get(file.target)
+        return file.is_gpu and (file.path.endswith(".hip") or bool(target and "HIP" in target.flags))
+
     def needs(self, name: str) -> list[Unit]:
         return [self.units[one] for one in reach([name], self._needs)]
 

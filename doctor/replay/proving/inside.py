@@ -1,18 +1,23 @@
 """The part of a proof that runs inside the sandbox, where the generated files are. It reads and writes JSON."""
 
+import glob
+import hashlib
 import json
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from doctor.cmake.build import Build
 from doctor.cmake.codemodel import read_codemodel
 from doctor.cmake.compilers import detected_compiler
-from doctor.cmake.generated import linked_library
-from doctor.diagnosis.examine import examine
+from doctor.cmake.generated import linked_library, targets
+from doctor.diagnosis.examine import examined
 from doctor.facts.case import Case, open_case
+from doctor.model import report as report_model
 from doctor.model.report import Check
 from doctor.model.request import Request
-from doctor.replay.proving.choosing import Choice, choose
+from doctor.reading import read_optional
+from doctor.replay.proving.choosing import Choice, before, choose
 from doctor.replay.proving.compiling import Compiler
 from doctor.replay.proving.graph import File, Graph
 from doctor.replay.proving.linking import Link, linkers_of
@@ -56,6 +61,24 @@ def _links(graph: Graph, compiler: Compiler, choices: Sequence[Choice]) -> Itera
                 yield Check(f"link as {unit.name} does", "skipped", "no small file compiles with its flags")
 
 
+def _fewest(choices: Sequence[Choice], patches: Sequence[str]) -> list[Choice]:
+    """The GPU file, one for each library, those that were edited, and the first of the others."""
+    kept = [one for one in choices if one.feature or one.file.is_gpu or any(one.file.path in p for p in patches)]
+    others = [one for one in choices if one not in kept][:1]
+    return [one for one in choices if one in (*kept, *others)]
+
+
+def _digest(build: Build, job: dict[str, Any]) -> str:
+    """Of all that decides the checks: the commands, the compilers, and the headers that this configure wrote."""
+    started = os.path.getmtime(job["marker"])
+    headers = sorted(glob.iglob(f"{glob.escape(build.build_dir)}/**/*.h*", recursive=True))
+    written = [read_optional(path) for path in headers if os.path.isfile(path) and os.path.getmtime(path) >= started]
+    scripts = [target.nvcc_script.text for target in targets(build) if target.nvcc_script]
+    compilers = [(detected_compiler(build, name) or [""]) for name in ("C", "CXX", "CUDA", "HIP")]
+    parts = (before(build), scripts, compilers, written, job["features"], job["flags"], job["env"])
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
 def _checks(case: Case, job: dict[str, Any], scratch: str) -> Iterator[Check]:
     build = case.build
     host = detected_compiler(build, "CXX") or detected_compiler(build, "C")
@@ -67,9 +90,10 @@ def _checks(case: Case, job: dict[str, Any], scratch: str) -> Iterator[Check]:
         yield Check("compile and link", "skipped", f"that needs {needs}")
         return
     graph = Graph(build, units)
-    compiler = Compiler(graph, scratch, job["real_kernels"])
+    compiler = Compiler(graph, scratch, job["thorough"])
     libraries = {name: _stem(name) for name in job["features"] if name in _PROGRAMS}
     choices = choose(graph, libraries, job["flags"], job["patches"], job["before"])
+    choices = choices if job["thorough"] else _fewest(choices, job["patches"])
     done: list[File] = []
     for file, feature in sorted(choices, key=_order):
         # Small files with one command would all say the same.
@@ -78,7 +102,9 @@ def _checks(case: Case, job: dict[str, Any], scratch: str) -> Iterator[Check]:
         if (not feature and any(alike)) if is_small else file in done:
             continue
         done.append(file)
-        yield compiler.check(file, _EMPTY if file.path.endswith(".c") else _PROGRAMS.get(feature, _EMPTY))
+        yield compiler.check(
+            file, _EMPTY if file.path.endswith(".c") else _PROGRAMS.get(feature, _EMPTY), bool(feature)
+        )
     yield from _links(graph, compiler, choices)
 
 
@@ -90,18 +116,25 @@ def main(build_dir: str, job_file: str) -> None:
     with open(job_file, encoding="utf-8") as stream:
         job = json.load(stream)
     case = open_case(Request(build_dir, job["want"], job["gpu"], job["driver"], job["search"], env=job["env"]))
-    report = examine(case)
+    start, report = examined(case)
     errors = [finding for finding in report.findings if finding.severity == "error"]
-    checks = []
-    for check in () if errors else _checks(case, job, os.path.join(os.path.dirname(job_file), "tmp")):
+    is_sound = job["configured"] and not errors
+    digest = _digest(case.build, job) if is_sound else ""
+    checks = list(job["checked"].get(digest, ()))
+    scratch = os.path.join(os.path.dirname(job_file), "tmp")
+    for check in _checks(case, job, scratch) if is_sound and digest not in job["checked"] else ():
         checks.append(check)
         if check.result == "failed":
             break
+    advice = report.fix or report.in_part
     result = {
         "states": {name: feature.state for name, feature in report.features.items()},
         "errors": errors,
-        "edits": report.fix.edits if report.fix else [],
-        "checks": list(dict.fromkeys(checks)),
+        "edits": advice.edits if advice and not start.restart else [],
+        "exports": list(advice.exports.items()) if advice else [],
+        "choices": [note for one in errors for note in one.notes if isinstance(note, report_model.Choice)],
+        "checks": list(dict.fromkeys(map(tuple, checks))),
+        "digest": digest,
     }
     with open(job_file, "w", encoding="utf-8") as stream:
         json.dump(result, stream)

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from doctor.cmake.codemodel import query_file
 from doctor.facts.case import Case
 from doctor.model import ids
 from doctor.model.errors import DoctorError
@@ -24,6 +25,9 @@ class Proof(NamedTuple):
     """Those of the plain diagnosis, and the checks that failed."""
     edits: tuple[Edit, ...]
     """What the plain diagnosis would change."""
+    exports: tuple[tuple[str, str | None], ...]
+    choices: str
+    """What it would choose in doing so, in whole sentences."""
     checks: tuple[Check, ...]
 
     @property
@@ -38,7 +42,10 @@ def _failed(check: Check) -> Finding:
 
 
 def prove(replay: Replay, run: Run, case: Case, features: Iterable[str], flags: Iterable[str] = ()) -> Proof:
-    """`features` must be on, with their parents; the code under `flags` is compiled too."""
+    """`features` must be on, with their parents; the code under `flags` is compiled too.
+
+    After a configure that failed, there is only the diagnosis.
+    """
     sandbox, request, wanted = replay.sandbox, case.request, sorted(case.profile.with_parents(set(features)))
     settings = [f"{ask.name}={ask.value}" for ask in case.wishes.settings]
     job = {
@@ -48,7 +55,10 @@ def prove(replay: Replay, run: Run, case: Case, features: Iterable[str], flags: 
         "search": case.search,
         "features": wanted,
         "flags": list(flags),
-        "real_kernels": replay.compiles_real_kernels,
+        "configured": not run.status,
+        "thorough": replay.is_thorough,
+        "checked": replay.checked,
+        "marker": query_file(case.build.build_dir),
         "patches": replay.patches,
         "before": before(case.build),
         "env": replay.last_env,
@@ -56,11 +66,13 @@ def prove(replay: Replay, run: Run, case: Case, features: Iterable[str], flags: 
     job_file = os.path.join(sandbox.scratch, "proof.json")
     with open(job_file, "w", encoding="utf-8") as stream:
         json.dump(json.loads(sandbox.inward(json.dumps(job, ensure_ascii=False))), stream)
-    done = sandbox.run(own_function("doctor.replay.proving.inside", "main", sandbox.build, job_file), replay.last_env)
+    argv = own_function("doctor.replay.proving.inside", "main", sandbox.build, job_file)
+    done = sandbox.run(argv, replay.last_env, own=True)
     if done.status:
         raise DoctorError(f"The result could not be examined in the sandbox: {done.output.strip().splitlines()[-1:]}.")
     with open(job_file, encoding="utf-8") as stream:
         result = json.loads(sandbox.outward(json.dumps(json.load(stream), ensure_ascii=False)))
+    replay.checked[result["digest"]] = result["checks"]
     checks = tuple(Check(*fields) for fields in result["checks"])
     addresses = dict.fromkeys(downloads.untried(run, sandbox.has_network))
     checks += tuple(Check(f"try the download of {one}", "skipped", "it is left to the real build") for one in addresses)
@@ -70,4 +82,6 @@ def prove(replay: Replay, run: Run, case: Case, features: Iterable[str], flags: 
     errors += [_failed(check) for check in checks if check.result == "failed"]
     off = [name for name in wanted if result["states"].get(name) == "off" and not errors]
     errors += [Finding(ids.FEATURE_OFF, "error", f"{LABELS[name]} is off") for name in off]
-    return Proof(result["states"], tuple(errors), tuple(Edit(*fields) for fields in result["edits"]), checks)
+    edits = tuple(Edit(*fields) for fields in result["edits"])
+    exports, choices = tuple(map(tuple, result["exports"])), " ".join(dict.fromkeys(result["choices"]))
+    return Proof(result["states"], tuple(errors), edits, exports, choices, checks)

@@ -138,7 +138,10 @@ class Sandbox(ABC):
             limits["Read-only file system|Permission denied"] = "it seems to write outside of the sandbox"
         return next((limit for sign, limit in limits.items() if re.search(sign, " ".join(done.output.split()))), "")
 
-    def run(self, argv: Sequence[str], env: Mapping[str, str], meanwhile: Callable[[], bool] = bool) -> Finished:
+    def run(
+        self, argv: Sequence[str], env: Mapping[str, str], meanwhile: Callable[[], bool] = bool, own: bool = False
+    ) -> Finished:
+        """With `own` it is a part of the doctor, which prints what it is doing."""
         temporary = os.path.join(self.scratch, "tmp")
         settings = {name: value for name, value in env.items() if name != "CLICOLOR_FORCE"}
         settings |= dict.fromkeys(("TMPDIR", "TMP", "TEMP"), temporary)
@@ -146,7 +149,7 @@ class Sandbox(ABC):
         log = os.path.join(self.scratch, "output")
 
         def waiting() -> bool:
-            self.clock.tick(lambda: self.outward(last_line(log)))
+            self.clock.tick(lambda: self.outward(last_line(log)) if own else "")
             return meanwhile()
 
         job = self._enter(argv, settings)

@@ -62,5 +62,6 @@ def open_sandboxes(source: str, build: str, env: Mapping[str, str], clock: Clock
             raise
         finally:
             with uninterrupted():
+                clock.clear()
                 if scratch:
                     remove_tree(scratch)

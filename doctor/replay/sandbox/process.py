@@ -131,9 +131,9 @@ def run_bounded(job: Job, output: IO[bytes], meanwhile: Callable[[], bool]) -> E
 
 
 def last_line(path: str) -> str:
-    """What a running command said last, as a sign of life."""
+    """What a running command printed last."""
     with open(path, "rb") as stream:
         stream.seek(max(0, os.path.getsize(path) - 400))
         lines = stream.read().decode(errors="replace").splitlines()[stream.tell() > 400 :]
     lines = [text for line in lines if (text := line.strip("- "))]
-    return lines[-1][:100] if lines else "still running"
+    return lines[-1][:100] if lines else ""

@@ -23,7 +23,9 @@ class Search(NamedTuple):
 class Lead(NamedTuple):
     """Something to try. Nothing says yet that it works."""
 
-    kind: Literal["set", "clear", "bind", "toolkit", "architectures", "prefixes"]
+    kind: Literal[
+        "set", "clear", "export", "bind", "root", "toolkit", "host", "hip", "cmake", "architectures", "prefixes"
+    ]
     name: str = ""
     value: str = ""
     search: Search | None = None
@@ -77,7 +79,8 @@ def is_fixed(cause: Cause) -> bool:
 def _only_skips_the_cause(lead: Lead) -> bool:
     """An option far from a cause removes it by leaving out the code around it, unless it chooses another source."""
     gives_up = lead.value == "OFF" and lead.standing == "default"
-    return lead.kind == "set" and (lead.standing == "undeclared" or not (gives_up or _OTHER_SOURCE.search(lead.name)))
+    is_far = lead.standing == "undeclared" or not (gives_up or _OTHER_SOURCE.search(lead.name))
+    return lead.kind in ("set", "export") and is_far
 
 
 def plans(cause: Cause, quiet: bool = False) -> list[Leads]:

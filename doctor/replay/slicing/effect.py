@@ -55,7 +55,7 @@ def _end_of_scope(slicer: Explainer, event: int) -> Moment:
     return Moment(slicer.run.end_of(scope), scope)
 
 
-def _failure(slicer: Explainer, search: int) -> Cause | None:
+def failure_of(slicer: Explainer, search: int) -> Cause | None:
     """None for a search that succeeded, in the end."""
     run, name = slicer.run, slicer.run.first(search)
     if run.sites[search].command in FINDS:
@@ -91,7 +91,7 @@ def _stands_in(slicer: Explainer, work: int, topic: str) -> bool:
 def _failed_dependency(slicer: Explainer, topic: str, regions: list[range]) -> tuple[Cause | None, list[Cause]]:
     """The failed search that leaves the flag with nothing to do, and those that only leave something out."""
     run, work, searches = slicer.run, _work(slicer, regions), _searches(slicer, regions)
-    failures = {event: cause for event in searches if (cause := _failure(slicer, event))}
+    failures = {event: cause for event in searches if (cause := failure_of(slicer, event))}
     related = [e for e in searches if any(is_about(word, topic) for word in (run.first(e), *read_search(run, e).names))]
     deciding = related or searches * (not work)
     if any(run.sites[event].command in FINDS for event in deciding):  # Then pkg-config only gave them hints.

@@ -25,6 +25,9 @@ _LONGEST_MESSAGE = 240
 _NO_COMPILER = re.compile(
     r"No CMAKE_CUDA_COMPILER|CMAKE_CUDA_COMPILER:|Failed to find nvcc|CUDA compiler|CUDA_ARCH\w* must"
 )
+_COMPILER_CHECK = re.compile(r"compiler identification source file|is not able to compile a simple test program")
+_COMPLAINT = re.compile(r"(?i)\b(?:error|fatal) *:|cannot find|: not found|undefined reference|no such file")
+_TOO_OLD = re.compile(r"CMake ([\d.]+) or higher is required")
 _TOO_NEW = re.compile(r"Compatibility with CMake < ([\d.]+) has been removed")
 _NETWORK = re.compile(
     r"(?i)resolve host|download\w* .*failed|failed to (?:clone|download)|network is unreachable|Build step for"
@@ -34,6 +37,16 @@ _NETWORK = re.compile(
 class Error(NamedTuple):
     text: str
     event: int | None
+    compiler_said: str = ""
+    """The line that matters in the output of a failed compiler check."""
+
+
+def _compiler_said(message: str) -> str:
+    """CMake indents the message by two and wraps it; what is indented further was not wrapped."""
+    if not _COMPILER_CHECK.search(" ".join(message.split())):
+        return ""
+    lines = (" ".join(line.split()) for line in re.sub(r"(?<=\S)\n  (?=\S)", " ", message).splitlines())
+    return next((line for line in lines if _COMPLAINT.search(line) and not line.startswith("#")), "")
 
 
 def errors(run: Run) -> list[Error]:
@@ -46,7 +59,7 @@ def errors(run: Run) -> list[Error]:
                 site for site in run.trace.at_site if site.line == int(match[2]) and os.path.normpath(site.file) == file
             )
             event = _reporting(run, next(same, None), match[5])
-        found.append(Error(" ".join(match[5].split()), event))
+        found.append(Error(" ".join(match[5].split()), event, _compiler_said(match[5])))
     if run.status and not found:
         found.append(Error(" ".join(run.output.split()[-30:]) or f"CMake ended with status {run.status}", None))
     return list(dict.fromkeys(found))
@@ -83,10 +96,31 @@ def _unvisited_module(slicer: Explainer, text: str, guards: Cause | None) -> Ite
                 yield Cause(said, lead=Lead("set", variable, directory))
 
 
+def _failed_check(said: str) -> Cause:
+    lead = None
+    if re.search(r"unsupported (?:GNU|clang) version", said):
+        lead = Lead("host")
+    elif re.search(r"(?i)gpu[ -](?:architecture|code)", said):
+        lead = Lead("architectures")
+    return Cause(f"the compiler says: {said[:_LONGEST_MESSAGE]}", lead=lead)
+
+
+def _is_optional_link(run: Run, event: int) -> bool:
+    """A branch does nothing but link the target, and no other branch links something in its place."""
+    outline, command = run.outline(event), run.command(event)
+    clauses = [clause for owner in outline.enclosing(command)[:1] for clause in outline.clauses(owner)]
+    working = [one for clause in clauses for one in outline.body(clause) if one.name != "message"]
+    return command.name == "target_link_libraries" and working == [command]
+
+
 def _reasons(slicer: Explainer, error: Error) -> Iterator[Cause | None]:
     run, event, text = slicer.run, error.event, error.text
     if too_new := _TOO_NEW.search(text):
         yield Cause(lead=Lead("set", "CMAKE_POLICY_VERSION_MINIMUM", too_new[1].rstrip(".")))
+    if too_old := _TOO_OLD.search(text):
+        yield Cause(lead=Lead("cmake", value=too_old[1]))
+    if error.compiler_said:
+        yield _failed_check(error.compiler_said)
     for variable in _UNRESOLVED.findall(run.output)[:4] if "set to NOTFOUND" in text else ():
         yield slicer.variable(variable, Moment(len(run.sites), TOP), True)
     yield group(
@@ -98,9 +132,12 @@ def _reasons(slicer: Explainer, error: Error) -> Iterator[Cause | None]:
         yield Cause(lead=Lead("toolkit")) if _NO_COMPILER.search(text) else None
         return
     if target := _NO_TARGET.search(text):
+        yield slicer.guards(event, most=1) if target[1].startswith("CUDA::") and _is_optional_link(run, event) else None
         yield facts.fact(slicer, Test("TARGET", (Word(target[1]),)), True, len(run.sites) - 1)
     command = run.sites[run.in_project(event)].command
-    if command in ("enable_language", "project") and ("CUDA" in text or "CUDA" in run.sites[event].file):
+    if command in ("enable_language", "project") and "HIP" in run.values(run.in_project(event)):
+        yield Cause(lead=Lead("hip"))
+    elif command in ("enable_language", "project") and ("CUDA" in text or "CUDA" in run.sites[event].file):
         said = "enable_language(CUDA) takes its compiler only from CMAKE_CUDA_COMPILER, CUDACXX or PATH"
         yield Cause(said * ("No CMAKE_CUDA_COMPILER" in text), lead=Lead("toolkit"))
     standard, pkg_config = run.called_from(event, STANDARD_ARGS), run.called_from(event, *PKG_CONFIG)
@@ -129,9 +166,8 @@ def _reasons(slicer: Explainer, error: Error) -> Iterator[Cause | None]:
 
 
 def explain_error(slicer: Explainer, error: Error) -> Cause:
-    text = (
-        error.text if len(error.text) <= _LONGEST_MESSAGE else error.text[:_LONGEST_MESSAGE].rpartition(" ")[0] + " ..."
-    )
+    text = re.split(r" (?:It fails with|Compiler:)", error.text)[0] if error.compiler_said else error.text
+    text = text if len(text) <= _LONGEST_MESSAGE else text[:_LONGEST_MESSAGE].rpartition(" ")[0] + " ..."
     causes = present(*_reasons(slicer, error))
     cause = Cause(f"CMake reports an error: {text}", causes=causes, any_of=True)
     if error.event is None:

@@ -1,11 +1,16 @@
 """Leaves that the trace shows little of: computed values, files and targets."""
 
+import re
+
 from doctor.cmake.cache import is_not_found
 from doctor.cmake.condition import Test
 from doctor.replay.slicing import failed_search
 from doctor.replay.slicing.cause import Cause, Lead, group, present
+from doctor.replay.slicing.conditions import value_shown
 from doctor.replay.slicing.narrator import Explainer
 from doctor.replay.slicing.scopes import Binding
+
+_NO_SWITCH = re.compile(r"(?:ROOT|DIRS?|PATH|HOME|PREFIX|FLAGS|_ENV|CXX|^CC|^CI|^USER|^LANG|^TERM)$")
 
 
 def computed(slicer: Explainer, binding: Binding, event: int, causes: tuple[Cause, ...]) -> Cause:
@@ -29,6 +34,16 @@ def computed(slicer: Explainer, binding: Binding, event: int, causes: tuple[Caus
     return slicer.at(event, f"{text}, which is not followed further", causes=quiet, any_of=True, open=True)
 
 
+def from_environment(slicer: Explainer, name: str, value: str | None = None) -> Cause:
+    """`value` is one that would give the wanted outcome; it is empty for a variable that should not be set."""
+    now = slicer.run.env.get(name)
+    if slicer.variables.writes(f"ENV{{{name}}}"):
+        return Cause(f"the project itself sets the environment variable {name}", open=True)
+    text = f"{name} is not set in the environment" if now is None else f"the environment has {name}={value_shown(now)}"
+    is_switch = value is not None and not _NO_SWITCH.search(name)
+    return Cause(text, lead=Lead("export", name, value or "") if is_switch else None)
+
+
 def fact(slicer: Explainer, test: Test, wanted: bool, event: int) -> Cause:
     """EXISTS, TARGET, COMMAND and the other tests of one word."""
     run, word = slicer.run, test.words[0]
@@ -42,9 +57,8 @@ def fact(slicer: Explainer, test: Test, wanted: bool, event: int) -> Cause:
         return Cause(fixed=test.operator in ("POLICY", "DIAGNOSTIC"))
     if word.text.startswith("CUDA::"):
         nvcc = run.after.found("CUDAToolkit_NVCC_EXECUTABLE", "CMAKE_CUDA_COMPILER")
-        return Cause(
-            f"the toolkit{f' of {nvcc}' * bool(nvcc)} has no {word.text[6:]}", lead=Lead("toolkit", value=word.text[6:])
-        )
+        lead = Lead("toolkit", value=word.text[6:].replace("cuda_driver", "cuda"))
+        return Cause(f"the toolkit{f' of {nvcc}' * bool(nvcc)} has no {word.text[6:]}", lead=lead)
     files = (*run.files, *run.unread_files)
     makers = [place for place in run.sources.places_naming(word.text, files) if place.command.first == word.text]
     makers = [place for place in makers if place.command.name.startswith("add_") and not run.events_at(place)]

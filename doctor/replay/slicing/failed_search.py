@@ -29,7 +29,7 @@ def search(slicer: Explainer, event: int, into: str | None = None) -> Cause:
         if others := _versions_refused(slicer, event):
             text = f"{found.package} is not found: {others[0]} does not accept the version that is asked for"
     steering = _steering(slicer, event, found.names) if lead.kind == "bind" else ()
-    discard = _discard(slicer, event, found.variable) if into is None else None
+    discard = discarded(slicer, event, found.variable) if into is None else None
     causes = present(*steering, Cause(causes=present(discard), lead=lead))
     return slicer.at(slicer.anchor(event, found.variable), text, causes=causes, any_of=True)
 
@@ -106,7 +106,7 @@ def _stale_hint(slicer: Explainer, binding: Binding, declaration: int) -> Cause 
     return slicer.at(declaration, text, lead=Lead("set", binding.name, now))
 
 
-def _discard(slicer: Explainer, event: int, variable: str) -> Cause | None:
+def discarded(slicer: Explainer, event: int, variable: str) -> Cause | None:
     """The project throws away the value that it was given."""
     run = slicer.run
     removals = [e for e in slicer.variables.writes(variable) if e < event and run.sites[e].command == "unset"]

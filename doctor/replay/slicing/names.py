@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from doctor.model.features import ALWAYS_REPORTED, VERBS, feature_named
+from doctor.model.features import ALWAYS_REPORTED, LIBRARIES, VERBS, feature_named
 
 _PLATFORM = re.compile(
     r"(?:WIN32|WIN64|WINCE|WINRT|WINDOWS\w*|MSVC\w*|MINGW|MSYS|CYGWIN|APPLE|IOS|XCODE|UNIX|LINUX|BSD|ANDROID\w*|QNX"
@@ -29,12 +29,22 @@ def is_scratch(name: str) -> bool:
 
 
 def library_in(*texts: str) -> str | None:
-    """cuDNN or NCCL, which have to match the toolkit."""
-    return next((name for name in ALWAYS_REPORTED[1:] if any(name in text.lower() for text in texts)), None)
+    """The library of the catalogue that a name or a message is about. "mpi" is in "compile", so words count."""
+    text = " ".join(texts).lower()
+    words = {word.removeprefix("lib") for form in (r"[a-z0-9]+", r"\w+") for word in re.findall(form, text)}
+    for name, row in LIBRARIES.items():
+        if name in text if name in ALWAYS_REPORTED else not words.isdisjoint(map(str.lower, (name, *row.stems))):
+            return name
+    return None
+
+
+def is_beside_toolkit(*texts: str) -> bool:
+    library = library_in(*texts)
+    return library is not None and not LIBRARIES[library].in_toolkit
 
 
 def is_toolkit(name: str) -> bool:
-    return bool(_TOOLKIT.match(name)) and not library_in(name)
+    return bool(_TOOLKIT.match(name)) and not is_beside_toolkit(name)
 
 
 def subject(flag: str, project: str = "") -> str:
@@ -57,7 +67,7 @@ def is_about(text: str, topic: str) -> bool:
 def feature_of(flag: str) -> str | None:
     """Replay takes no flag for a GPU feature's unless it names that: USE_GPU may mean OpenCL."""
     feature = feature_named(flag, after_prefix=True)
-    return feature if feature in ALWAYS_REPORTED and feature in flag.lower() else None
+    return feature if feature in ("cuda", *LIBRARIES) and feature in flag.lower() else None
 
 
 def nearest(typed: str, names: Iterable[str], project: str = "", count: int = 3) -> list[str]:

@@ -104,6 +104,21 @@ class Narrator:
             self.is_declared_option(name) or name == "CMAKE_BUILD_TYPE" or (only_read and not name.startswith("CMAKE_"))
         )
 
+    def setting_behind(self, name: str, moment: Moment) -> str | None:
+        """What the user sets to give a variable a value: itself, or the option of which it is a copy."""
+        run, event = self.run, self.variables.lookup(name, moment).event
+        if event is not None:
+            words = run.command(event).words
+            is_copy = run.sites[event].command == "set" or words[0] in ("TOLOWER", "TOUPPER")
+            source = re.fullmatch(r"\$\{(\w+)\}", "".join(words[1:2])) if is_copy else None
+            if source and (behind := self.setting_behind(source[1], self.variables.moment(event))):
+                return behind
+            # if(NOT BACKEND) set(BACKEND cpu) is a default too.
+            tests = (run.command(test).words for block in run.guards(event)[:1] for test, _ in block)
+            if any([word for word in test if word not in ("NOT", "DEFINED")] == [name] for test in tests):
+                return name
+        return name if self.is_settable(name) else None
+
     @staticmethod
     def says_something(cause: Cause) -> bool:
         return any(node.text for node in walk(cause))

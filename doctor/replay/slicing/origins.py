@@ -98,6 +98,8 @@ def _cached(slicer: Explainer, binding: Binding, moment: Moment, wanted: bool | 
     frozen = not causes and (computed is not None or any("$ENV{" in raw.text for _, raw in given))
     text = f"{said}, while its default here is {value_shown(default)}"
     text += ": either you set it, or the first run computed another default and that stays" if frozen else ""
+    if exported := re.search(r"\$ENV\{(\w+)\}", " ".join(raw.text for _, raw in given)):
+        causes += (Cause(f"that default comes from the environment variable {exported[1]}"),)
     lead = lead or (Lead("set", name, default) if wanted and default and frozen else None)
     return slicer.at(slicer.anchor(declaration, name), text, causes=causes, lead=lead)
 

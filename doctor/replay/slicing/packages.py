@@ -3,7 +3,7 @@
 import re
 
 from doctor.cmake.outputs import FINDS
-from doctor.replay.slicing.cause import Cause, Lead, group, present
+from doctor.replay.slicing.cause import Cause, Lead, Search, group, present
 from doctor.replay.slicing.failed_search import last_search, search
 from doctor.replay.slicing.names import is_toolkit
 from doctor.replay.slicing.narrator import Explainer, call_text
@@ -43,7 +43,8 @@ def package(slicer: Explainer, call: int) -> Cause | None:
         causes = present(*(slicer.variable(variable, moment, True) for variable in lacking[:_MOST_FOLLOWED]))
         causes = (*causes[:_MOST_SEARCHES], *(cause._replace(quiet=True) for cause in causes[_MOST_SEARCHES:]))
         text = f"{name} is not found: it lacks {few(lacking, ', ')}"
-        return slicer.at(slicer.anchor(start, name), text, causes=present(group(causes)), any_of=True, lead=toolkit)
+        lead = toolkit or Lead("root", run.first(start), search=Search("library", "", (name, name.lower())))
+        return slicer.at(slicer.anchor(start, name), text, causes=present(group(causes)), any_of=True, lead=lead)
     # Everything was found, and turned down: another install may do.
     searches = {run.first(e): e for e in range(start, check) if run.sites[e].command in FINDS[:2]}
     leads = [Cause(lead=lead_for(read_search(run, e))) for variable, e in searches.items() if run.after.found(variable)]
@@ -59,9 +60,22 @@ def failed_searches(slicer: Explainer, call: int) -> list[Cause]:
     return [search(slicer, event) for event in failed[:_MOST_SEARCHES]]
 
 
+def no_compiler(slicer: Explainer, variable: str) -> Cause | None:
+    """check_language() leaves NOTFOUND in the cache, and does not look again."""
+    run, language = slicer.run, re.fullmatch(r"CMAKE_(CUDA|HIP)_COMPILER", variable)
+    if not language or not run.after.not_found(variable):
+        return None
+    text = f"{variable} is NOTFOUND: CMake found no {language[1]} compiler that works, and does not look again"
+    lead = Lead("hip" if language[1] == "HIP" else "toolkit")
+    check = next((event for event in run.events_of("check_language") if run.first(event) == language[1]), None)
+    return Cause(text, lead=lead) if check is None else slicer.at(check, text, lead=lead)
+
+
 def result(slicer: Explainer, binding: Binding, moment: Moment, wanted: bool | None) -> Cause | None:
     """The cause of a variable that a search, a package or one of CMake's checks decides. None for any other."""
     run, name, event = slicer.run, binding.name, binding.event
+    if wanted and binding.truth is False and (unfound := no_compiler(slicer, name)):
+        return unfound
     if event is not None and binding.origin != "argument" and run.sites[event].command in FINDS:
         if wanted or binding.truth is False:
             return search(slicer, event)

@@ -118,21 +118,21 @@ class Reach:
                 break
         return found
 
-    def _anywhere(self, word: str, ignore_case: bool = False) -> Iterator[Place]:
+    def anywhere(self, word: str, ignore_case: bool = False) -> Iterator[Place]:
         yield from self.run.sources.places_naming(word, self.run.project_files, ignore_case)
         yield from self.run.sources.places_naming(word, self.run.unread_files, ignore_case)
 
     def _calls_of(self, name: str) -> Iterator[Place]:
-        return (place for place in self._anywhere(name, ignore_case=True) if place.command.name == name.lower())
+        return (place for place in self.anywhere(name, ignore_case=True) if place.command.name == name.lower())
 
     def _readers_of(self, file: str) -> Iterator[Place]:
         directory, name = os.path.split(file)
         stem = os.path.basename(directory) if name == "CMakeLists.txt" else name.removesuffix(".cmake")
         package = stem.removeprefix("Find") if re.match(r"Find\w", stem) else None
-        for place in self._anywhere(package) if package else ():
+        for place in self.anywhere(package) if package else ():
             if is_package_search(place.command.name) and place.command.first == package:
                 yield place
-        for place in self._anywhere(stem):
+        for place in self.anywhere(stem):
             command, here = place.command, os.path.dirname(place.file)
             if name == "CMakeLists.txt" and "subdirectory" in command.name:
                 relative = re.sub(r"^\$\{\w+\}/", "", command.first).rstrip("/")
@@ -181,6 +181,6 @@ class Reach:
         return next((place for place in writes if self.is_for_another_platform(place, moment)), None)
 
     def missed_language(self, language: str, moment: Moment) -> list[Blocker]:
-        places = [place for place in self._anywhere(language) if place.command.name == "enable_language"]
+        places = [place for place in self.anywhere(language) if place.command.name == "enable_language"]
         idle = [] if any(map(self.run.events_at, places)) else places[:_MOST_PLACES]
         return [blocker for place in idle for blocker in self.blockers(place, moment.event)]

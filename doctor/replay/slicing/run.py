@@ -2,7 +2,7 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from doctor.cmake.cache import Cache
@@ -16,7 +16,16 @@ Guard = tuple[int, bool]
 
 
 class Run:
-    def __init__(self, trace: Trace, sources: Sources, before: Cache, after: Cache, status: int, output: str) -> None:
+    def __init__(
+        self,
+        trace: Trace,
+        sources: Sources,
+        before: Cache,
+        after: Cache,
+        status: int,
+        output: str,
+        env: Mapping[str, str],
+    ) -> None:
         """`before` is the cache that CMake started from, with the command line's changes."""
         self.trace = trace
         self.sites = trace.sites
@@ -27,6 +36,7 @@ class Run:
         self.after = after
         self.status = status
         self.output = output
+        self.env = env
         self.limit = ""
         """How the sandbox kept this from being a true trial, if it did."""
         self._modules = (after.value("CMAKE_ROOT") or before.value("CMAKE_ROOT")) + "/Modules/"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from doctor.replay.slicing.cause import Lead, Search
-from doctor.replay.slicing.names import is_toolkit, library_in
+from doctor.replay.slicing.names import is_beside_toolkit, is_toolkit
 from doctor.replay.slicing.run import Run
 
 STANDARD_ARGS = "find_package_handle_standard_args"
@@ -84,6 +84,6 @@ def places_shown(search: Search) -> str:
 
 def lead_for(search: Search) -> Lead:
     """The toolkit is chosen as a whole, never file by file."""
-    if (is_toolkit(search.variable) or is_toolkit(search.package)) and not library_in(*search.names):
+    if (is_toolkit(search.variable) or is_toolkit(search.package)) and not is_beside_toolkit(*search.names):
         return Lead("toolkit", value=search.names[0] if search.kind == "library" and search.names else "")
     return Lead("bind", search.variable, search=search)

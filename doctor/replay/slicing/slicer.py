@@ -17,6 +17,13 @@ from doctor.replay.slicing.scopes import Binding, Moment
 
 _DEEPEST = 14
 _MOST_STEPS = 400
+_FROM_ENVIRONMENT = re.compile(r"\$ENV\{(\w+)\}")
+
+
+def _choice_in(text: str, operator: str) -> str | None:
+    """A value that equals the text, or that a pattern such as ^(cuda|gpu)$ matches."""
+    found = re.fullmatch(r"\^?\(?([\w.+-]+)(?:\|[\w|.+-]+)?\)?\$?" if operator == "MATCHES" else r"([\w.+-]+)", text)
+    return found[1] if found else None
 
 
 class Slicer(Explainer):
@@ -45,6 +52,8 @@ class Slicer(Explainer):
         return self._done[binding, wanted]
 
     def inputs(self, text: str, event: int, wanted: bool | None, value: str | None = None) -> Cause | None:
+        if exported := _FROM_ENVIRONMENT.fullmatch(text):
+            return facts.from_environment(self, exported[1], None if wanted is None else str(int(wanted)))
         read = self.variables.expand(text, self.variables.moment(event))[1]
         if len(read) == 1 and re.fullmatch(r"\$\{.*\}", text):
             return self.variable(*read[0], wanted, value)
@@ -95,6 +104,11 @@ class Slicer(Explainer):
     def condition(self, event: int, wanted: bool, consequence: str = "", as_group: bool = False) -> Cause | None:
         tree, moment = self.conditions.of_event(event), self.variables.moment(event)
         text = self.condition_text(event, tree, not wanted) + consequence
+        words = self.run.command(event).words
+        if (exported := _FROM_ENVIRONMENT.fullmatch("".join(words[-1:]))) and words[:-1] in ([], ["NOT"]):
+            # An unset variable leaves no word to test.
+            cause = facts.from_environment(self, exported[1], str(int(wanted != bool(words[:-1]))))
+            return self.at(event, self.condition_text(event, None, not wanted) + consequence, causes=(cause,))
         if tree is None or self.conditions.outcome(tree, moment) == wanted:
             unclear = Cause("the trace does not show the values that decided this", open=True)
             return self.at(
@@ -123,15 +137,23 @@ class Slicer(Explainer):
             return self.inputs(first.written, event, wanted, value) or Cause(fixed="$" not in first.written)
         if test.operator == "DEFINED" and "{" not in first.text:
             return self.variable(first.text, moment, True if wanted else None)
+        if test.operator == "DEFINED" and (exported := _FROM_ENVIRONMENT.fullmatch(f"${first.text}")):
+            return facts.from_environment(self, exported[1], "1" if wanted else "")
         if len(test.words) == 1 or test.operator == "DEFINED":
             return facts.fact(self, test, wanted, event)
         return self._comparison(test, wanted, moment)
 
     def _comparison(self, test: Test, wanted: bool, moment: Moment) -> Cause:
-        causes = []
+        causes: list[Cause | None] = []
         # A helper may have been handed the whole expression as one argument.
         is_spelt_out = test.words[0].written != test.words[1].written
         for word, other in (test.words, test.words[::-1])[: 1 if test.operator == "MATCHES" else 2]:
+            is_literal = "$" not in other.written.removesuffix("$") or not is_spelt_out
+            chooses = wanted and test.operator in ("STREQUAL", "MATCHES", "EQUAL") and is_literal
+            choice = _choice_in(other.text, test.operator) if chooses else None
+            if exported := _FROM_ENVIRONMENT.fullmatch(word.written):
+                causes.append(facts.from_environment(self, exported[1], choice))
+                continue
             name = variable_in(word)
             is_variable = name and (self.variables.lookup(name, moment).origin != "undefined" or word is test.words[0])
             read = self.variables.expand(word.written, moment)[1][:2] * is_spelt_out
@@ -142,8 +164,6 @@ class Slicer(Explainer):
                     self.variable(*one, True if is_not_found(self.variables.lookup(*one).value or "") else None)
                 )
                 causes.append(failed_search.other_installs(self, one[0], moment.event))
-                is_literal = "$" not in other.written or not is_spelt_out
-                chooses = wanted and test.operator in ("STREQUAL", "MATCHES", "EQUAL") and is_literal
-                if chooses and self.is_settable(one[0]) and re.fullmatch(r"[\w.+-]+", other.text):
-                    causes.append(Cause(lead=Lead("set", one[0], other.text)))
+                if choice and (settable := self.setting_behind(*one)):
+                    causes.append(Cause(lead=Lead("set", settable, choice)))
         return group(causes, any_of=True) or Cause()

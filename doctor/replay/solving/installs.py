@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from doctor.cmake.build import Build
@@ -11,10 +10,15 @@ from doctor.cmake.outputs import FINDS
 from doctor.facts.case import Case
 from doctor.facts.installs import named_toolkit, same_place
 from doctor.facts.searches import COMPILER
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.report import Edit
 from doctor.plan.architectures import possible_edits, replacement
-from doctor.plan.library import best_installed
+from doctor.plan.fault import Fault
+from doctor.plan.host_compiler import accepted_compiler, refusal
+from doctor.plan.leaving import belongs_to
+from doctor.plan.library import ANY_SEARCH, ranked_installs
+from doctor.plan.rocm import hip_edits
 from doctor.plan.toolkit import usable_toolkits
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list, toolkit_edits
 from doctor.projects.architectures import Architectures, CMakeList
@@ -23,13 +27,17 @@ from doctor.replay.slicing.cause import Search
 from doctor.replay.slicing.names import library_in
 from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.searches import read_search, sought
-from doctor.replay.solving.files import fits_target, prefixes, result_in
-from doctor.replay.solving.move import EXACT, MAKESHIFT, SWITCH_ON, Move
+from doctor.replay.solving.files import fits_target, is_far_away, prefixes, result_in
+from doctor.replay.solving.move import EXACT, FAR_AWAY, MAKESHIFT, SWITCH_ON, TOOLKIT, Move
+from doctor.rules.cmake_version import other_cmake
 from probes.catalog import CATALOG
+from probes.compilers import host_compilers
 from probes.model import Library, Toolkit
 from probes.nvcc import offer_of
+from probes.versions import version_key
 
 FIND_CUDA_NVCC = "CUDA_NVCC_EXECUTABLE"
+_HOST = "CMAKE_CUDA_HOST_COMPILER"
 _MOST_PASSED_OVER = 3
 
 
@@ -50,10 +58,10 @@ class Installs:
 
     def _serves(self, toolkit: Toolkit) -> bool:
         names = (name for name in self.features if name in CATALOG)
-        return all(best_installed(self._trial, name, LibrarySearch("", "", "silent"), toolkit)[0] for name in names)
+        return all(ranked_installs(self._trial, name, LibrarySearch("", "", "silent"), toolkit)[0] for name in names)
 
     def toolkits(self, needed: Sequence[str], other_than: Toolkit | None = None) -> Iterator[Move]:
-        trial, cache = self._trial, self.case.cache
+        trial = self._trial
         usable = [one for one in usable_toolkits(trial, self._serves) if all(_has_library(one, n) for n in needed)]
         if not usable:
             self.remarks.append(
@@ -63,14 +71,48 @@ class Installs:
             yield from self._working_nvcc(toolkit) if not needed else ()
             if other_than and same_place(toolkit.prefix, other_than.prefix):
                 continue
-            # The edits were made for this run's cache; what only that has needs no clearing in the user's.
-            edits = [
-                edit
-                for edit in toolkit_edits(trial, toolkit)
-                if edit.value is not None or any(fnmatchcase(entry.name, edit.name) for entry in cache)
-                if edit != REDETECT_COMPILERS or cache.found(COMPILER)
-            ]
-            yield Move(tuple(edits), SWITCH_ON, f"It uses CUDA {toolkit.version} in {toolkit.prefix}.")
+            yield self._to_toolkit(toolkit)
+
+    def _to_toolkit(self, toolkit: Toolkit) -> Move:
+        edits = toolkit_edits(self._trial, toolkit)
+        edits = [edit for edit in edits if edit != REDETECT_COMPILERS or self.case.cache.found(COMPILER)]
+        note = f"It uses CUDA {toolkit.version} in {toolkit.prefix}."
+        return Move(tuple(edits), SWITCH_ON, note, install=(TOOLKIT, toolkit.prefix))
+
+    def host_compilers(self) -> Iterator[Move]:
+        """A project that hands nvcc its own C++ compiler leaves no choice but to change that."""
+        run, toolkit = self.run, named_toolkit(self._trial)
+        compiler = toolkit and accepted_compiler(self._trial, toolkit, "gcc")
+        if not toolkit or not compiler:
+            self.remarks.append("no installed compiler is old enough for this nvcc")
+            return
+        name = f"{compiler.family} {compiler.version}"
+        writes = (run.args(event) for event in run.events_of("set") if not run.is_cmakes_own(run.sites[event].file))
+        if not any(args[:1] == [_HOST] and ("CACHE" not in args or "FORCE" in args) for args in writes):
+            yield Move((REDETECT_COMPILERS, Edit(_HOST, compiler.cxx)), EXACT, f"It gives nvcc {name}.")
+        # A conda environment's compiler would not see the system's libraries.
+        outside = [
+            one
+            for one in host_compilers({**self.case.env, "PATH": "", "CONDA_PREFIX": ""})
+            if one.cxx and not refusal(one.family, one.version, toolkit)
+        ]
+        compiler = max(outside, key=lambda one: (one.family == "gcc", version_key(one.version)), default=compiler)
+        name = f"{compiler.family} {compiler.version}"
+        edits = (Edit(_HOST), Edit("CMAKE_C_COMPILER", compiler.c), Edit("CMAKE_CXX_COMPILER", compiler.cxx))
+        note = f"It changes to {name}, since the project gives nvcc its C++ compiler. That needs an empty cache."
+        yield Move(edits, SWITCH_ON, note, restarts=True)
+
+    def hip_compilers(self) -> Iterator[Move]:
+        if not self.case.machine.hip_compilers:
+            self.remarks.append("no ROCm with a HIP compiler is installed; --search names more places")
+        for compiler in self.case.machine.hip_compilers:
+            note = f"It uses the ROCm in {compiler.root}. AMD's cards and drivers are not checked."
+            yield Move(hip_edits(self.case, compiler), EXACT, note, install=("rocm", compiler.root))
+
+    def newer_cmake(self, least: str) -> list[Move]:
+        found = other_cmake(self.case, lambda version: version >= version_key(least))
+        self.remarks += [] if found else [f"no CMake {least} or later is installed; `pip install cmake` brings one"]
+        return [Move((), EXACT, f"It runs CMake {found[1]}.", cmake=found[0])] if found else []
 
     def _working_nvcc(self, toolkit: Toolkit) -> Iterator[Move]:
         """FindCUDA may have the right toolkit and a link to nvcc that cannot compile. A new root would reset more."""
@@ -104,50 +146,95 @@ class Installs:
         listed = dict.fromkeys((*self.run.before.items("CMAKE_PREFIX_PATH"), *found))
         return [Move((Edit("CMAKE_PREFIX_PATH", ";".join(listed)),), MAKESHIFT)] if found else []
 
+    def _ranked(self, name: str) -> tuple[list[Library], list[tuple[Library, Fault]]]:
+        return ranked_installs(self._trial, name, ANY_SEARCH, named_toolkit(self._trial))
+
+    def _hints_moved_to(self, library: Library) -> Iterator[Edit]:
+        """A root that names another install would lead the project back there."""
+        others = {one.prefix for one in self.case.machine.installs_of(library.component)} - {library.prefix}
+        for entry in self.case.cache:
+            if library_in(entry.name) == library.component and entry.value.rstrip("/") in others:
+                yield Edit(entry.name, library.prefix)
+
     def gpu_library(self, name: str, failed: Sequence[Search]) -> Iterator[Move]:
         """Every search for it is bound, also those that succeeded, so that header and library are of one install."""
-        run, trial = self.run, self._trial
+        run = self.run
         ran = (read_search(run, event) for event in run.events_of(*FINDS[:3]))
         lasting = [one for one in ran if library_in(*one.names) == name and one.variable in run.after]
         searches = {one.variable: one for one in (*lasting, *failed) if one.variable}
-        best, passed_over = best_installed(trial, name, LibrarySearch("", "library", "silent"), named_toolkit(trial))
-        unusable = [library for library, _ in passed_over]
-        others = [one for one in trial.machine.installs_of(name) if one not in (best, *unusable)]
-        if best is None:
+        usable, passed_over = self._ranked(name)
+        if not usable:
             self.remarks.append(f"no {LABELS[name]} that fits this build is installed; --search names more places")
             self.remarks += [f"{one.prefix} {fault.text}" for one, fault in passed_over[:_MOST_PASSED_OVER]]
-        for library in (best, *others) if best else ():
+        # One with a fault is usable only because the build names it.
+        for library in sorted(usable, key=lambda one: any(one is other for other, _ in passed_over)):
             values = {variable: _file_of(library, search) for variable, search in searches.items()}
             if all(values[search.variable] for search in failed if search.variable):
                 exact = not any(_wants_static(one) and not library.static_library for one in searches.values())
-                edits = tuple(Edit(variable, value) for variable, value in values.items() if value)
-                note = f"It uses {LABELS[name]} {library.version} in {library.prefix}."
-                is_guess = not any(search.variable for search in failed)
-                yield Move(edits, EXACT if exact and not is_guess else MAKESHIFT, note)
+                edits = (*self._hints_moved_to(library), *(Edit(*pair) for pair in values.items() if pair[1]))
+                note = f"It uses {LABELS[name]}{f' {library.version}' * bool(library.version)} in {library.prefix}."
+                distance = EXACT if exact and any(search.variable for search in failed) else MAKESHIFT
+                yield Move(edits, distance, note, install=(name, library.prefix))
+
+    def _prefixes(self, searches: Sequence[Search]) -> dict[str, int]:
+        """With their distances. For a library of the catalogue, the installs that fit come first, and no others."""
+        name = library_in(*(word for search in searches for word in (*search.names, search.package)))
+        usable, passed_over = self._ranked(name) if name else ([], [])
+        known = [one.prefix for one in usable]
+        unfit = {one.prefix for one, fault in passed_over if fault.id != ids.LIBRARY_INCOMPLETE} - {*known}
+        found = (prefix for prefix in (*known, *prefixes(self._trial, searches)) if prefix not in unfit)
+        distances = {one: FAR_AWAY if one not in known and is_far_away(self.case, one) else EXACT for one in found}
+        return dict(sorted(distances.items(), key=lambda pair: pair[1]))
+
+    def _other_toolkit_with(self, paths: Iterable[str | None]) -> Toolkit | None:
+        current = named_toolkit(self._trial)
+        if current is None:
+            return None
+        foreign = [path for path in paths if path and not belongs_to(path, current)]
+        others = (one for one in self.case.machine.toolkits if one.version != current.version)
+        return next((one for one in others if any(belongs_to(path, one) for path in foreign)), None)
+
+    def package_roots(self, package: str, library: Search) -> Iterator[Move]:
+        """For a find module that does more than name files, as one that asks a program for them."""
+        row = CATALOG.get(library_in(package) or "")
+        for prefix, distance in self._prefixes([library]).items():
+            file = result_in(prefix, library._replace(names=row.stems) if row else library)
+            if file and fits_target(self.case, prefix, {library: file}) and not self._other_toolkit_with([file]):
+                # The files of MPI and MKL are many, and only their modules know which.
+                distance = distance or (EXACT if row and not row.needs_cuda else MAKESHIFT)
+                note, install = f"It uses {package} in {prefix}.", (package, prefix)
+                yield Move((Edit(f"{package}_ROOT", prefix),), distance, note, install=install)
+                yield Move(tuple(add_to_list(self.case, "CMAKE_PREFIX_PATH", prefix)), distance, note, install=install)
 
     def other_files(self, searches: Sequence[Search]) -> Iterator[Move]:
-        """All from one prefix, and from the one that the package's other results are in, if possible."""
+        """All from one prefix. A part of another toolkit comes only with all of that toolkit."""
         run, package = self.run, searches[0].package
         ran = (read_search(run, event) for event in run.events_of(*FINDS[:3]) if package)
         siblings = {one.variable: one for one in ran if one.package == package and run.after.found(one.variable)}
-        found = False
-        for prefix in prefixes(self.case, searches):
+        name, found = package or searches[0].names[0], False
+        for prefix, distance in self._prefixes(searches).items():
             values = {search: result_in(prefix, search) for search in searches}
             if not all(values.values()) or not fits_target(self.case, prefix, values):
+                continue
+            if toolkit := self._other_toolkit_with(values.values()):
+                self.remarks.append(f"{name} in {prefix} is a part of CUDA {toolkit.version}, another toolkit")
+                yield from [self._to_toolkit(toolkit)._replace(distance=FAR_AWAY)] * (
+                    toolkit in usable_toolkits(self._trial)
+                )
                 continue
             values |= {one: value for one in siblings.values() if (value := result_in(prefix, one))}
             by_variable = {search.variable: value for search, value in values.items() if search.kind != "pkg-config"}
             edits = [
-                Edit(name, value)
-                for name, value in by_variable.items()
-                if run.after.value(name) != value or name not in siblings
+                Edit(*pair)
+                for pair in by_variable.items()
+                if run.after.value(pair[0]) != pair[1] or pair[0] not in siblings
             ]
-            if any(search.kind == "pkg-config" for search in searches):
-                edits += add_to_list(self._trial, "CMAKE_PREFIX_PATH", prefix)
-            found = True
-            yield Move(tuple(edits), EXACT, f"It uses {package or searches[0].names[0]} in {prefix}.")
-            if any(search.kind == "pkg-config" for search in searches):  # Old projects do not pass the prefixes on.
-                yield Move((*edits, Edit("PKG_CONFIG_USE_CMAKE_PREFIX_PATH", "ON")), EXACT, f"It uses {prefix}.")
+            by_pkg_config = any(search.kind == "pkg-config" for search in searches)
+            edits += add_to_list(self._trial, "CMAKE_PREFIX_PATH", prefix) if by_pkg_config else []
+            found, move = True, Move(tuple(edits), distance, f"It uses {name} in {prefix}.")
+            yield move
+            if by_pkg_config:  # Old projects do not pass the prefixes on.
+                yield move._replace(edits=(*edits, Edit("PKG_CONFIG_USE_CMAKE_PREFIX_PATH", "ON")))
         if not found:
             wanted = " and ".join(map(sought, searches[:2]))
             self.remarks.append(f"no install was seen with {wanted}: install it, or name its place with --search")
@@ -168,7 +255,7 @@ def _file_of(library: Library, search: Search) -> str | None:
         header = next(filter(os.path.isfile, paths), None)
         return header and (header if search.kind == "file" else library.include_dir)
     stems = [re.sub(r"^lib|_static|\.(?:so|a|lib|dylib)[.\d]*$", "", name) for name in search.names]
-    if library.component in stems:
+    if CATALOG[library.component].stem in stems:
         return (library.static_library if _wants_static(search) else None) or library.library
     directory = os.path.dirname(library.library or "")
     beside = (name for stem in stems for name in sorted(os.listdir(directory)) if name.startswith(f"lib{stem}.so"))

@@ -1,15 +1,14 @@
 """Tries remedies depth first within a bound, then drops the arguments that were not needed."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from doctor.facts.case import Case
-from doctor.model.report import Edit
 from doctor.replay.chain import given
 from doctor.replay.clock import OutOfTime
 from doctor.replay.session import Replay
-from doctor.replay.slicing.cause import Cause, for_reading, walk
-from doctor.replay.solving.move import REQUIRED
-from doctor.replay.solving.trial import Attempt, Trial, try_out
+from doctor.replay.solving.attempt import Attempt
+from doctor.replay.solving.trial import Trial, symptoms, try_out
 
 MOST_CONFIGURES = 14
 _MOST_PRUNING = 8
@@ -21,52 +20,49 @@ class Outcome(NamedTuple):
     works: bool
 
 
-def _symptoms(trial: Trial) -> frozenset[tuple[str, str | None, int | None]]:
-    return frozenset(node[:3] for cause in for_reading(Cause(causes=trial.obstacles)) for node in walk(cause))
-
-
 class Solver:
     def __init__(self, replay: Replay, case: Case) -> None:
         self.replay = replay
         self.case = case
-        self._tried: dict[tuple[frozenset[Edit], frozenset[str]], Trial] = {}
+        self._tried: dict[object, Trial] = {}
 
-    def _try(self, attempt: Attempt) -> Trial:
-        edits = attempt.edits(self.case)
-        key = frozenset(edits), frozenset(goal.name for goal in attempt.goals)
+    def _try(self, attempt: Attempt, task: str = "") -> Trial:
+        changes = (attempt.edits, attempt.exports.items(), (goal.name for goal in attempt.goals))
+        key = (*map(frozenset, changes), attempt.cmake, attempt.case.build.restarts)
         if key not in self._tried:
-            self.replay.clock.say(f"trying {given(edits) or 'the build as it is'}")
-            trial = self._tried[key] = try_out(self.replay, self.case, attempt)
-            for check in trial.proof.checks if trial.proof else ():
-                said = f" ({check.detail})" if check.detail and check.result != "failed" else ""
-                self.replay.clock.say(f"{check.what}: {check.result}{said}")
+            number = len(self._tried) + 1
+            task = (
+                task
+                or f"of at most {MOST_CONFIGURES}: {given(attempt.edits, attempt.exports) or 'the current settings'}"
+            )
+            self.replay.clock.begin(f"try {number} {task}")
+            self._tried[key] = try_out(self.replay, self.case, attempt)
         return self._tried[key]
 
-    def _pruned(self, trial: Trial, kept: Attempt) -> Trial:
-        """The diagnosis's own edits stay: it knows of reasons that a configure does not show."""
-        candidates = [move for move in trial.attempt.moves if move not in kept.moves and move.distance != REQUIRED]
-        for move in candidates[:_MOST_PRUNING]:
+    def _pruned(self, trial: Trial) -> Trial:
+        for move in [move for move in trial.attempt.moves if move.doubtful][:_MOST_PRUNING]:
             fewer = trial.attempt._replace(moves=tuple(other for other in trial.attempt.moves if other != move))
             try:
-                again = self._try(fewer)
+                again = self._try(fewer, f"to shorten the command: without {given(move.edits, dict(move.exports))}")
             except OutOfTime:
                 break
             if not again.obstacles:
                 trial = again._replace(attempt=fewer)
         return trial
 
-    def solve(self, first: Attempt) -> Outcome:
-        pending: list[tuple[Attempt, tuple[Trial, ...]]] = [(first, ())]
+    def solve(self, firsts: Sequence[Attempt]) -> Outcome:
+        """Each of `firsts` is tried only when the one before it leads nowhere."""
+        pending: list[tuple[Attempt, tuple[Trial, ...]]] = [(first, ()) for first in reversed(firsts)]
         furthest: tuple[Trial, ...] = ()
         seen = set()
         while pending and len(self._tried) < MOST_CONFIGURES:
             attempt, before = pending.pop()
             trial = self._try(attempt)
             if not trial.obstacles:
-                return Outcome((*before, self._pruned(trial, first)), True)
-            if (symptoms := _symptoms(trial)) in seen:
+                return Outcome((*before, self._pruned(trial)), True)
+            if (state := (symptoms(*trial.obstacles), attempt.case.build.restarts)) in seen:
                 continue
-            seen.add(symptoms)
+            seen.add(state)
             furthest = max(furthest, (*before, trial), key=len)
             pending += [(following, (*before, trial)) for following in reversed(trial.next_attempts)]
         return Outcome(furthest, False)

@@ -5,55 +5,26 @@ from typing import NamedTuple
 
 from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
-from doctor.fix.command import make_fix, merge
+from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.finding_type import DECLARED
-from doctor.model.report import Edit, Finding, Fix
-from doctor.replay.goals import flag_for, flag_meant, suggestions, switches_of
+from doctor.model.report import Edit, Finding
+from doctor.replay.goals import flag_meant, suggestions, switches_of
 from doctor.replay.proving.proof import Proof, prove
 from doctor.replay.session import Replay
-from doctor.replay.slicing.cause import Cause, Lead, for_reading, walk
+from doctor.replay.slicing import failed_search
+from doctor.replay.slicing.cause import Cause, Lead, for_reading, present, walk
 from doctor.replay.slicing.errors import NO_NETWORK, explain_errors, needs_network
+from doctor.replay.slicing.features import why_missing
 from doctor.replay.slicing.names import feature_of
 from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, is_known, judge, renaming_of
-from doctor.replay.solving.move import REQUIRED, SWITCH_ON, Move
+from doctor.replay.solving.attempt import Attempt
+from doctor.replay.solving.move import SWITCH_ON, TOOLKIT, Move, Symptoms
 from doctor.replay.solving.remedies import Mover
-from doctor.rules.environment import exports_for
 
 _MOST_REMEDIES = 4
-
-
-class Attempt(NamedTuple):
-    goals: tuple[Goal, ...]
-    """A feature's name stands for a flag that is not known yet."""
-    moves: tuple[Move, ...] = ()
-    cmake: str | None = None
-    base: Fix | None = None
-    """The diagnosis's command. What it does besides editing the cache stays."""
-
-    def edits(self, case: Case) -> tuple[Edit, ...]:
-        """A goal is set only where the cache does not say so already."""
-        moved = merge(edit for move in self.moves for edit in move.edits)
-        flags = (goal for goal in self.goals if goal.name not in LABELS)
-        asked = [
-            Edit(*goal)
-            for goal in flags
-            if goal.name not in case.cache or not goal.is_met_by(case.cache.value(goal.name))
-        ]
-        return merge((*asked, *moved))
-
-    def fix(self, case: Case) -> Fix:
-        if self.base and self.is_base(case):
-            return self.base.as_cmake
-        fix = make_fix(case.build, self.edits(case), case.env, self.cmake)
-        return fix._replace(exports={**(self.base.exports if self.base else {}), **exports_for(case, fix.edits)})
-
-    def is_base(self, case: Case) -> bool:
-        return self.base is not None and set(self.edits(case)) == set(self.base.edits)
-
-    def changes_something(self, case: Case) -> bool:
-        return bool(self.edits(case) or self.cmake or self.base)
+Remedies = list[tuple[Move, ...]]
 
 
 class Trial(NamedTuple):
@@ -65,6 +36,10 @@ class Trial(NamedTuple):
     proof: Proof | None = None
     limit: str = ""
     """How the sandbox kept this from being a true trial, if it did."""
+
+
+def symptoms(*causes: Cause) -> Symptoms:
+    return frozenset(node[:3] for cause in for_reading(Cause(causes=causes)) for node in walk(cause))
 
 
 def _as_cause(finding: Finding) -> Cause:
@@ -79,55 +54,50 @@ def features_of(case: Case, goals: Iterable[Goal]) -> frozenset[str]:
     return frozenset((*case.wishes.features, *(name for name in named if name in case.profile.features and name)))
 
 
-def _with_goal(case: Case, attempt: Attempt, old: str, new: Goal) -> Attempt:
-    cleared = (Move((Edit(old),), REQUIRED),) if old in case.cache else ()
+def _with_goal(attempt: Attempt, old: str, new: Goal) -> Attempt:
     goals = (*(goal for goal in attempt.goals if goal.name not in (old, new.name)), new)
-    return attempt._replace(goals=goals, moves=(*cleared, *attempt.moves))
+    moves = (move._replace(edits=tuple(edit for edit in move.edits if edit.name != old)) for move in attempt.moves)
+    return attempt._replace(goals=goals, moves=(*moves, Move((Edit(old),))))
 
 
-def _renamed(case: Case, attempt: Attempt, slicer: Slicer, errors: list[Cause]) -> Trial | None:
-    """A goal, or a flag that stops the configure, that this project calls by another name."""
+def _renamed(attempt: Attempt, slicer: Slicer, errors: list[Cause]) -> tuple[Attempt, tuple[Cause, ...]]:
+    """Replaces each goal, and each flag that stops the configure, that this project calls by another name."""
     leads = (node.lead for error in errors for node in walk(error))
     suspects = [Goal(lead.name) for lead in leads if lead and lead.kind == "set" and not is_true(lead.value)]
-    for goal in (*attempt.goals, *suspects):
-        if goal.name in LABELS:
-            if flag := flag_for(goal.name, slicer.run):
-                cause = Cause(f"the project's option for {LABELS[goal.name]} is {flag}")
-                return Trial(attempt, (cause,), (_with_goal(case, attempt, goal.name, Goal(flag)),))
-        elif renaming := renaming_of(slicer, goal.name):
-            return Trial(
-                attempt, (renaming[1],), (_with_goal(case, attempt, goal.name, goal._replace(name=renaming[0])),)
-            )
-    return None
+    causes = []
+    for goal in dict.fromkeys((*attempt.goals, *suspects)):
+        if goal.name not in LABELS and (renaming := renaming_of(slicer, goal.name)):
+            attempt = _with_goal(attempt, goal.name, goal._replace(name=renaming[0]))
+            causes.append(renaming[1])
+    return attempt, tuple(causes)
 
 
-def _unknown(case: Case, attempt: Attempt, goal: Goal, slicer: Slicer) -> Trial:
+def _unknown(attempt: Attempt, goal: Goal, slicer: Slicer) -> Trial:
     cause, meant = Cause(f"the project has no flag {goal.name}"), flag_meant(goal.name, slicer.run)
     if meant:
-        return Trial(attempt, (cause,), (_with_goal(case, attempt, goal.name, goal._replace(name=meant)),))
+        return Trial(attempt, (cause,), (_with_goal(attempt, goal.name, goal._replace(name=meant)),))
     near = suggestions(goal.name, slicer.run)
     return Trial(attempt, (cause,), remarks=((f"the nearest real ones are {', '.join(near)}",) if near else ()))
 
 
-def _undoes(attempt: Attempt, case: Case, moves: Iterable[Move]) -> bool:
+def _undoes(attempt: Attempt, moves: Iterable[Move]) -> bool:
     """Options are never flipped back, so the search cannot go in circles."""
-    settled = {edit.name: edit.value for edit in attempt.edits(case) if edit.value in ("ON", "OFF")} | dict(
-        attempt.goals
-    )
+    settled = {edit.name: edit.value for edit in attempt.edits if edit.value in ("ON", "OFF")} | dict(attempt.goals)
     return any(edit.value != settled.get(edit.name, edit.value) for move in moves for edit in move.edits)
 
 
-def _continuations(case: Case, attempt: Attempt, choices: list[list[tuple[Move, ...]]]) -> tuple[Attempt, ...]:
+def _continuations(attempt: Attempt, choices: Iterable[Remedies]) -> tuple[Attempt, ...]:
     """The best remedy for every obstacle at once, then the second best, and so on."""
-    present = set(attempt.edits(case))
 
     def helps(moves: tuple[Move, ...]) -> bool:
-        return not _undoes(attempt, case, moves) and any(not present.issuperset(move.edits) for move in moves)
+        return not _undoes(attempt, moves) and not all(map(attempt.has, moves))
 
     usable = [found for remedies in choices if (found := list(filter(helps, remedies)))]
     ranks = range(min(_MOST_REMEDIES, max(map(len, usable), default=0)))
-    combined = ([move for remedies in usable for move in remedies[min(rank, len(remedies) - 1)]] for rank in ranks)
-    return tuple(attempt._replace(moves=tuple(dict.fromkeys((*attempt.moves, *moves)))) for moves in combined)
+    return tuple(
+        attempt.followed_by(move for remedies in usable for move in remedies[min(rank, len(remedies) - 1)])
+        for rank in ranks
+    )
 
 
 def _unmet(slicer: Slicer, goals: Iterable[Goal]) -> list[Cause]:
@@ -150,37 +120,104 @@ def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
             yield from (f"{goal.name} goes without one thing: {one.text}." for one in for_reading(aside)[0].causes)
 
 
+def _missing_features(slicer: Slicer, case: Case, goals: Iterable[Goal], proof: Proof) -> dict[str, Cause]:
+    """Where the generated files show neither on nor off, it is enough that the code under its own flag runs."""
+    missing, wanted = {}, case.profile.with_parents(features_of(case, goals))
+    for name in (name for name in case.profile.features if name in wanted):
+        state, own = proof.states.get(name), switches_of(case, name)
+        if not case.profile.known:
+            own = [goal for goal in own if goal.is_met_by(slicer.run.after.value(goal.name))]
+        is_doubted = state == "unknown" and Goal(name) in goals and not any(judge(slicer, one).met for one in own)
+        if state == "off" or is_doubted:
+            causes = (*_unmet(slicer, own), *present(why_missing(slicer, name)))
+            nothing = Cause(f"no option or search of the project was seen to bring {LABELS[name]} in")
+            text = f"{LABELS[name]} is not in the generated build"
+            missing[name] = Cause(text, causes=causes or (nothing,), any_of=True)
+    return missing
+
+
+def _discarded(slicer: Slicer, attempt: Attempt) -> list[Cause]:
+    """Files that the command names, and that the project throws away to search again."""
+    run = slicer.run
+    found: list[Cause] = []
+    for edit in (edit for edit in attempt.edits if edit.value and run.after.value(edit.name) != edit.value):
+        if (search := failed_search.last_search(slicer, edit.name, len(run.sites))) is not None:
+            found += present(failed_search.discarded(slicer, search, edit.name))
+    return found
+
+
+def _advice(proof: Proof) -> Remedies:
+    return [(Move(proof.edits, SWITCH_ON, proof.choices, proof.exports),)] if proof.edits or proof.exports else []
+
+
+def _leaves_toolkit(remedies: Remedies) -> Remedies:
+    return [moves for moves in remedies if not any(move.install and move.install[0] == TOOLKIT for move in moves)]
+
+
+def _doubting(attempt: Attempt, obstacles: Iterable[Cause], needs_option: bool) -> Attempt:
+    """A move whose obstacle is still there has probably done nothing. So has a guess, if another option is needed."""
+    still = set(map(symptoms, obstacles))
+    doubted = (move.doubtful or move.against in still or (move.is_guess and needs_option) for move in attempt.moves)
+    return attempt._replace(
+        moves=tuple(move._replace(doubtful=it) for move, it in zip(attempt.moves, doubted, strict=True))
+    )
+
+
+def _following(
+    attempt: Attempt,
+    mover: Mover,
+    errors: list[Cause],
+    unmet: list[Cause],
+    features: dict[str, Cause],
+    proof: Proof | None,
+) -> tuple[Attempt, ...]:
+    """The diagnosis of the result goes first. An unmet goal is usually what an error is about, so errors go alone."""
+
+    def remedies(cause: Cause, found: Remedies) -> Remedies:
+        return [tuple(move._replace(against=symptoms(cause)) for move in moves) for moves in found]
+
+    for_errors = [remedies(cause, mover.remedies(cause, True)) for cause in errors]
+    for_goals = [remedies(cause, mover.remedies(cause, False)) for cause in unmet]
+    for_features = [remedies(cause, mover.for_feature(name, cause)) for name, cause in features.items()]
+    needs_option = any(move.is_option for found in for_features for moves in found[:1] for move in moves)
+    attempt = _doubting(attempt, (*errors, *unmet, *features.values()), needs_option)
+    sliced = for_errors if _continuations(attempt, for_errors) else for_goals + for_features
+    following = _continuations(attempt, sliced)
+    if proof and (advised := _continuations(attempt, [_advice(proof)])):
+        beside = [_leaves_toolkit(one) for one in sliced] if errors or features else []
+        following = (*_continuations(attempt, [*beside, _advice(proof)])[:1], *advised * bool(beside), *following)
+    if proof and proof.errors and not errors:
+        following += _continuations(attempt, [mover.other_installs(proof)])
+    return following
+
+
 def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
-    run = replay.trace(attempt.fix(case)) if attempt.changes_something(case) else replay.as_it_is()
+    run = replay.trace(attempt.fix, start=attempt.case.build) if attempt.changes_something else replay.as_it_is()
     slicer, features = Slicer(run), features_of(case, attempt.goals)
     errors = explain_errors(slicer)
     if run.limit and errors:
         # What follows from the sandbox's limit is nothing to repair.
         return Trial(attempt, tuple(errors), limit=run.limit)
-    if renamed := _renamed(case, attempt, slicer, errors):
-        return renamed
-    if missing := [goal for goal in attempt.goals if goal.name not in LABELS and not is_known(slicer, goal.name)]:
-        return _unknown(case, attempt, missing[0], slicer)
-    unmet, proof = _unmet(slicer, attempt.goals), None
-    advised: list[list[tuple[Move, ...]]] = []
-    if not errors and not unmet:
-        proof = prove(replay, run, case, features, (goal.name for goal in attempt.goals))
-        unproven = [goal.name for goal in attempt.goals if goal.name in LABELS and proof.states.get(goal.name) != "on"]
-        off = [name for name in case.profile.features if name in features and proof.states.get(name) == "off"]
-        unmet = [
-            *map(_as_cause, proof.errors),
-            *_unmet(slicer, (goal for name in off for goal in switches_of(case, name))),
-        ]
-        unmet = unmet or [Cause(f"the project has no option for {LABELS[name]}") for name in unproven]
-        advised = [[(Move(proof.edits, SWITCH_ON),)]] if proof.edits else []
-    mover = Mover(case, run, features)
-    # An unmet goal is usually what the error is about, so errors go first and alone.
-    following = _continuations(case, attempt, advised or [mover.remedies(cause, True) for cause in errors])
-    following = following or _continuations(case, attempt, [mover.remedies(cause, False) for cause in unmet])
-    if proof and proof.errors:
-        following += _continuations(case, attempt, [mover.other_installs(proof)])
+    corrected, renamings = _renamed(attempt, slicer, errors)
+    if renamings:
+        return Trial(attempt, renamings, (corrected,))
+    flags = [goal for goal in attempt.goals if goal.name not in LABELS]
+    if unknown := [goal for goal in flags if not is_known(slicer, goal.name)]:
+        return _unknown(attempt, unknown[0], slicer)
+    unmet, proof, missing = _unmet(slicer, flags), None, {}
+    reached_cuda = run.after.found("CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE", "CUDAToolkit_NVCC_EXECUTABLE")
+    if reached_cuda if errors else not unmet:
+        proof = prove(replay, run, case, features, (goal.name for goal in flags))
+    if proof and not errors:
+        missing = _missing_features(slicer, case, attempt.goals, proof)
+        unmet = [_as_cause(one) for one in proof.errors if not (missing and one.id == ids.FEATURE_OFF)]
+        unmet += _discarded(slicer, attempt) if unmet else []
+    mover = Mover(attempt.case, run, features)
+    following = _following(attempt, mover, errors, unmet, missing, proof)
     remarks = (
-        *dict.fromkeys((*mover.remarks, *_left_out(slicer, attempt.goals if proof else ()))),
+        *dict.fromkeys((*mover.remarks, *_left_out(slicer, flags if proof and not errors else ()))),
         *([NO_NETWORK] if needs_network(run) else []),
     )
-    return Trial(attempt, (*errors, *unmet), following, remarks, proof, run.limit)
+    return Trial(
+        attempt, (*errors, *unmet, *missing.values()), following, remarks, None if errors else proof, run.limit
+    )
