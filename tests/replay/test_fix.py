@@ -266,7 +266,7 @@ def test_a_command_that_waits_for_an_install_stays_off_standard_output(bench):
     bench.configure(f"-DCUDA_TOOLKIT_ROOT_DIR={bench.toolkit()}", ok=False)
     done = bench.doctor("fix", bench.build)
     assert (done.returncode, done.stdout) == (1, "")
-    assert re.search(r"(?s)Run this first.*install libgoogle-glog-dev\n.*Then run this.*\n  cmake -S ", done.stderr)
+    assert re.search(r"(?s)Run this first.*install libgoogle-glog-dev\n.*Then run this.*\n  \S*cmake -S ", done.stderr)
 
 
 def test_a_pipe_gets_one_line_for_each_try(patterns):

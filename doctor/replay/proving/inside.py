@@ -1,6 +1,5 @@
 """The part of a proof that runs inside the sandbox, where the generated files are. It reads and writes JSON."""
 
-import glob
 import hashlib
 import json
 import os
@@ -71,7 +70,7 @@ def _fewest(choices: Sequence[Choice], patches: Sequence[str]) -> list[Choice]:
 def _digest(build: Build, job: dict[str, Any]) -> str:
     """Of all that decides the checks: the commands, the compilers, and the headers that this configure wrote."""
     started = os.path.getmtime(job["marker"])
-    headers = sorted(glob.iglob(f"{glob.escape(build.build_dir)}/**/*.h*", recursive=True))
+    headers = sorted(f"{top}/{name}" for top, _, names in os.walk(build.build_dir) for name in names if ".h" in name)
     written = [read_optional(path) for path in headers if os.path.isfile(path) and os.path.getmtime(path) >= started]
     scripts = [target.nvcc_script.text for target in targets(build) if target.nvcc_script]
     compilers = [(detected_compiler(build, name) or [""]) for name in ("C", "CXX", "CUDA", "HIP")]

@@ -127,7 +127,7 @@ class Mover(Installs):
                 yield self.newer_cmake(lead.value)
             elif lead.kind == "root" and lead.search:
                 yield list(islice(self.package_roots(lead.name, lead.search), _MOST_CHOICES))
-            elif lead.search:
+            elif lead.search and (lead.search.variable or _gpu_library_of(lead.search)):
                 bound.setdefault(_gpu_library_of(lead.search) or f"package {lead.search.package}", []).append(
                     lead.search
                 )

@@ -123,8 +123,8 @@ def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
 def _missing_features(slicer: Slicer, case: Case, goals: Iterable[Goal], proof: Proof) -> dict[str, Cause]:
     """Where the generated files show neither on nor off, it is enough that the code under its own flag runs."""
     missing, wanted = {}, case.profile.with_parents(features_of(case, goals))
-    for name in (name for name in case.profile.features if name in wanted):
-        state, own = proof.states.get(name), switches_of(case, name)
+    for name in (name for name in LABELS if name in wanted):
+        state, own = proof.states.get(name, "unknown"), switches_of(case, name)
         if not case.profile.known:
             own = [goal for goal in own if goal.is_met_by(slicer.run.after.value(goal.name))]
         is_doubted = state == "unknown" and Goal(name) in goals and not any(judge(slicer, one).met for one in own)
