@@ -89,7 +89,11 @@ def fix_lines(
     fix: Fix, layout: Layout, dialect: Shell = "sh", preparations: Sequence[Step] = (), findings: Iterable[Finding] = ()
 ) -> list[Line]:
     """What there is to know comes first, so that the commands end the answer."""
-    keep = [f"Keep {listed(fix.exports)} so wherever you configure or build."] if fix.exports else []
+    keep = (
+        [f"The change to {listed(fix.exports)} must stay in every shell that configures or builds this."]
+        if fix.exports
+        else []
+    )
     lines = [line for text in _choices(findings) for line in _prose(text, layout)]
     for step in (step for step in preparations if step.optional):
         lead = f"{step.why[0].upper()}{step.why[1:]}: "

@@ -51,8 +51,9 @@ def _linked(case: Case, generated: Generated | None) -> list[str]:
         stems = ["lib" + one.package_name.lower() for one in required(case) if prefix_to_use(case, one) == "/usr"]
         return list(filter(None, (first_file(f"{directory}/{stem}.so" for directory in usual) for stem in stems)))
     text = generated.linking
-    named = dict.fromkeys(re.findall(r"(?<!\S)-l([\w.+-]+)", text)) if " -L" not in text else ()
-    found = (first_file(f"{directory}/lib{name}.so" for directory in usual) for name in named)
+    directories = (*dict.fromkeys(re.findall(r"(?<!\S)-L(/\S+)", text)), *usual)
+    named = dict.fromkeys(re.findall(r"(?<!\S)-l([\w.+-]+)", text))
+    found = (first_file(f"{directory}/lib{name}.so" for directory in directories) for name in named)
     return [*dict.fromkeys(re.findall(r"(?<!\S)/\S+/lib[^/\s]+\.(?:so[.\d]*|a)(?!\S)", text)), *filter(None, found)]
 
 
@@ -115,6 +116,9 @@ def _shadowed(case: Case, generated: Generated | None) -> Iterator[tuple[str, st
     linked = (one for one in _linked(case, generated) if not re.search(_CUDA_LIBRARY, one))
     for library in linked if prefixes else ():
         stem = os.path.basename(library).partition(".")[0].removeprefix("lib")
+        is_sought = any(stem.partition("_")[0] in one.name.lower() and "INCLUDE" in one.name for one in case.cache)
+        if generated and library not in generated.linking and not is_sought:
+            continue  # It may only be what another library needs, with headers that nothing includes.
         rivals = {path: soname for path, prefix in prefixes.items() if (soname := _other_release(library, prefix))}
         for header in (stem, f"{stem}.h", f"google/{stem}", stem.partition("_")[0]) if rivals else ():
             if first := next((path for order in orders if (path := _first_with(order, header)) in rivals), None):
