@@ -65,7 +65,7 @@ def _turn_on(case: Case, plan: Plan, feature: str, problem: Problem) -> Problem:
         edits += [Edit(search.include, library.include_dir), Edit(search.library or f"{name}_LIBRARY", library.library)]
         edits.append(Edit(f"{name}_ROOT", library.prefix))
         notes += [Uses(advice.named(library))] if case.build.local else []
-    return problem._replace(help="", blocked=False, edits=tuple(edits), notes=tuple(notes))
+    return problem._replace(help="", lead_in=None, blocked=False, edits=tuple(edits), notes=tuple(notes))
 
 
 def _set_flag(case: Case, problem: Problem) -> Problem:
@@ -113,7 +113,7 @@ def without_sources(case: Case, plan: Plan, problems: Sequence[Problem]) -> Iter
         is_consequence = cause and problem.feature == "cuda" and problem.id in (ids.FEATURE_OFF, ids.EFFECT_UNKNOWN)
         if problem.id == ids.SOURCE_MISSING or is_consequence:
             continue
-        if case.profile.known or not problem.blocked:
+        if case.profile.known or not (problem.blocked or problem.is_guess):
             yield problem
         elif problem.id in (ids.FLAG_DIFFERS, ids.FLAG_MISSPELT):
             problem = _set_flag(case, problem)

@@ -68,7 +68,7 @@ def test_a_checkout_is_rebuilt_with_the_earlier_arguments(user, cuda):
 def test_a_package_from_an_index_is_rebuilt_although_its_sources_are_gone(user):
     install_from_archive(user, "-DKERNELS_FAST_MATH=ON")
     assert not Path(user.cached("CMAKE_HOME_DIRECTORY")).exists()
-    assert user.diagnose()["findings"] == []
+    assert [(one["id"], one["severity"]) for one in user.diagnose()["findings"]] == [("feature-off", "note")]
     assert user.diagnose("--want", "cuda")["fix"] is None
     assert "-DKERNELS_LABEL=x" in user.diagnose("--want", "KERNELS_LABEL=x")["fix"]["env"]["CMAKE_ARGS"]
 

@@ -74,7 +74,8 @@ def from_cache(build: Build, profile: Profile, preset: Mapping[str, str], env: M
         elif own and own.default is False and own.overwritten_type and was_forced_off(cache, profile, feature):
             yield Ask("value", own.name, own.text(), (), feature)  # Only an ON gets written over.
         elif not spec.absent and build.system in spec.systems and not is_left_off(cache, profile, feature):
-            if own and own.default and is_enabling(own, cache) and cache.value(own.name, "ON") not in ("ON", "TRUE"):
+            spelt = cache.value(own.name, "ON") if own and own.default and is_enabling(own, cache) else "ON"
+            if own and is_boolean(spelt) and spelt not in ("ON", "TRUE"):
                 # Only a user spells it another way than the default.
                 yield Ask("value", own.name, own.text(), (cache.cite(own.name),), feature)
             if own and own.name in preset and is_true(preset[own.name]) == own.enabling:
