@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from doctor.diagnosis.feature_table import feature_table
 from doctor.diagnosis.folding import findings
-from doctor.diagnosis.steps import next_call, preparations
+from doctor.diagnosis.steps import next_call, preparations, with_installs_at_hand
 from doctor.diagnosis.unwanted import unwanted_features
 from doctor.facts.case import Case, Restart, open_case
 from doctor.facts.searches import was_forced_off
@@ -83,6 +83,7 @@ def examined(case: Case) -> tuple[Case, Report]:
         return examined(
             starting_point(case, Restart(cause.id, cause.title, cause.because, case, cause.edits, cause.exports))
         )
+    problems = [with_installs_at_hand(case, problem) for problem in problems]
     shown = restart.before if restart else case
     fix = _command(case, problems)
     waits = any(not need.optional for problem in problems for need in problem.needs if problem.severity == "error")

@@ -20,6 +20,15 @@ def _install_line(case: Case, needs: Sequence[Need]) -> str | None:
     return install_line((need.package for need in needs), available)
 
 
+def with_installs_at_hand(case: Case, problem: Problem) -> Problem:
+    """What no package manager here can install leaves no command."""
+    needs = [need for need in problem.needs if not need.optional and not need.command]
+    if problem.severity != "error" or problem.blocked or not needs or _install_line(case, needs):
+        return problem
+    help_text = problem.help or f"install {listed(need.label for need in needs)}, then rerun cmake-doctor"
+    return problem._replace(help=help_text, blocked=True)
+
+
 def preparations(case: Case, problems: Sequence[Problem]) -> Iterator[Step]:
     errors = [problem for problem in problems if problem.severity == "error"]
     needs = [need for problem in errors for need in problem.needs if not need.command]

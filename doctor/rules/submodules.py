@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from doctor.facts.case import Case
 from doctor.fix import shell
-from doctor.fix.command import on_path
 from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.planning import Plan
 from doctor.projects.profile import Submodules
+from doctor.reading import read_optional
 from doctor.rules.problem import Need, Problem
 from probes.files import names
 
@@ -21,20 +21,22 @@ def _empty_submodules(case: Case) -> list[str]:
 
 
 def _why_git_fails(case: Case) -> str | None:
-    """Only git knows all its reasons: a link to a repository that is gone, another user's files."""
-    source = case.build.source_dir
-    has_repository = os.path.exists(os.path.join(source, ".git"))
-    git = on_path("git", case.env)
-    if git:
-        import subprocess
-
-        argv = [git, "-C", source, "rev-parse", "--git-dir"]
-        done = subprocess.run(argv, env=case.env, capture_output=True, text=True, errors="replace")
-        if done.returncode == 0:
-            return None
-        if has_repository:
-            return "git says: " + done.stderr.strip().partition("\n")[0]
-    return None if has_repository else f"{source} has no .git"
+    """From the files, as a diagnosis runs nothing."""
+    directory = source = case.build.source_dir
+    while not os.path.lexists(marker := os.path.join(directory, ".git")):
+        if directory == os.path.dirname(directory):
+            return f"{source} has no .git"
+        directory = os.path.dirname(directory)
+    repository = os.path.join(directory, read_optional(marker).removeprefix("gitdir:").strip() or ".git")
+    if not os.path.isfile(os.path.join(repository, "HEAD")):
+        return f"{marker} leads to no repository"
+    home = case.env.get("HOME", "")
+    settings = "".join(map(read_optional, ("/etc/gitconfig", f"{home}/.gitconfig", f"{home}/.config/git/config")))
+    owners = (os.geteuid(), int(re.sub(r"\D", "", case.env.get("SUDO_UID", "")) or 0)) if hasattr(os, "geteuid") else ()
+    is_foreign = (
+        owners and os.stat(directory).st_uid not in owners[: 1 if owners[0] else 2] and "[safe]" not in settings
+    )
+    return f"git refuses {directory}, which belongs to another user" if is_foreign else None
 
 
 def _missing(case: Case, use: Submodules, empty: list[str], git_fails: str | None) -> Iterator[Problem]:

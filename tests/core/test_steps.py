@@ -106,3 +106,10 @@ def test_a_standard_that_the_headers_refuse(machine, needs):
     machine.build = machine.home / "build"
     machine.configure("-DCPU_ONLY=ON", "-DCMAKE_CXX_FLAGS=-O1 -std=c++11")
     assert "-DCMAKE_CXX_FLAGS=-O1 -std=gnu++14" in machine.diagnose()["fix"]["argv"]
+
+
+def test_what_nothing_here_can_install_leaves_no_configure_step(machine, needs):
+    needs("find_package(Glog)")
+    (machine.sysroot / "usr/bin/apt-get").unlink()
+    assert machine.diagnose()["steps"] == []
+    assert "install Glog" in machine.doctor(machine.build).stdout
