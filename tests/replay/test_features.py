@@ -81,6 +81,22 @@ def test_a_library_without_an_option_is_its_search(bench, project):
     assert bench.fix("--want", "cudnn") == [f"-DDNN={cudnn}/lib/libcudnn.so"]
 
 
+def test_an_option_that_the_project_turns_off_again_leads_to_its_search(bench, project):
+    cudnn = make_cudnn(bench.home / "sdk/cudnn")
+    text = """option(FAST "" OFF)
+    if(FAST)
+      find_package(CUDA)
+      find_library(DNN cudnn)
+      if(DNN)
+        target_link_libraries(w ${DNN} ${CUDA_CUDART_LIBRARY})
+      else()
+        set(FAST OFF CACHE BOOL "" FORCE)
+      endif()
+    endif()"""
+    project(text)
+    assert bench.fix("--want", "cuda") == ["-DFAST=ON", f"-DDNN={cudnn}/lib/libcudnn.so"]
+
+
 def test_a_library_for_another_cuda_is_not_found_again(bench, project):
     old = make_nccl(bench.home / "sdk/old", "2.14.3", "11.2", needs=("libcudart.so.11.0",))
     new = make_nccl(bench.home / "sdk/new", cuda="12.4")

@@ -120,19 +120,30 @@ def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
             yield from (f"{goal.name} goes without one thing: {one.text}." for one in for_reading(aside)[0].causes)
 
 
-def _missing_features(slicer: Slicer, case: Case, goals: Iterable[Goal], proof: Proof) -> dict[str, Cause]:
+def _overturned(slicer: Slicer, attempt: Attempt) -> list[Goal]:
+    """Options that the command turns on, and that the project turns off again, as after a failed search."""
+    edits = (edit for move in attempt.moves if move.is_option or move.is_guess for edit in move.edits)
+    turned_on = (Goal(edit.name) for edit in edits if edit.value == "ON")
+    return [goal for goal in turned_on if judge(slicer, goal).effective == "OFF"]
+
+
+def _missing_features(slicer: Slicer, case: Case, attempt: Attempt, proof: Proof) -> dict[str, Cause]:
     """Where the generated files show neither on nor off, it is enough that the code under its own flag runs."""
-    missing, wanted = {}, case.profile.with_parents(features_of(case, goals))
+    missing, wanted = {}, case.profile.with_parents(features_of(case, attempt.goals))
     for name in (name for name in LABELS if name in wanted):
         state, own = proof.states.get(name, "unknown"), switches_of(case, name)
         if not case.profile.known:
-            own = [goal for goal in own if goal.is_met_by(slicer.run.after.value(goal.name))]
-        is_doubted = state == "unknown" and Goal(name) in goals and not any(judge(slicer, one).met for one in own)
-        if state == "off" or is_doubted:
-            causes = (*_unmet(slicer, own), *present(why_missing(slicer, name)))
+            caches = (slicer.run.before, slicer.run.after)
+            own = [goal for goal in own if any(goal.is_met_by(cache.value(goal.name)) for cache in caches)]
+        is_unclear = state == "unknown" and Goal(name) in attempt.goals
+        if state == "off" or (is_unclear and not any(judge(slicer, goal).met for goal in own)):
+            causes = present(
+                *_unmet(slicer, own), why_missing(slicer, name), *_unmet(slicer, _overturned(slicer, attempt))
+            )
             nothing = Cause(f"no option or search of the project was seen to bring {LABELS[name]} in")
-            text = f"{LABELS[name]} is not in the generated build"
-            missing[name] = Cause(text, causes=causes or (nothing,), any_of=True)
+            missing[name] = Cause(
+                f"{LABELS[name]} is not in the generated build", causes=causes or (nothing,), any_of=True
+            )
     return missing
 
 
@@ -209,7 +220,7 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
     if reached_cuda if errors else not unmet:
         proof = prove(replay, run, case, features, (goal.name for goal in flags))
     if proof and not errors:
-        missing = _missing_features(slicer, case, attempt.goals, proof)
+        missing = _missing_features(slicer, case, attempt, proof)
         unmet = [_as_cause(one) for one in proof.errors if not (missing and one.id == ids.FEATURE_OFF)]
         unmet += _discarded(slicer, attempt) if unmet else []
     mover = Mover(attempt.case, run, features)
