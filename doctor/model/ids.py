@@ -371,6 +371,6 @@ FLAG_UNDECIDED = _REPLAY.declare("flag-undecided", "The configure stops first, o
 FLAG_RENAMED = _REPLAY.declare("flag-renamed", "The project has replaced the flag by another.")
 CONFIGURE_ERROR = _REPLAY.declare("configure-error", "CMake's errors, with their causes.")
 SANDBOX_LIMIT = _REPLAY.declare("sandbox-limit", "The sandbox kept a configure from being tried in full.")
-REPLAY_STEP = _REPLAY.declare("replay-step", "What stood in the way of one try.")
+REPLAY_STEP = _REPLAY.declare("replay-step", "Why one try did not work.")
 REPLAY_STUCK = _REPLAY.declare("replay-stuck", "The furthest try, when none worked.")
 CHECK_FAILED = _REPLAY.declare("check-failed", "It configures, and does not compile or link.")

@@ -61,10 +61,10 @@ def locked(build: Build) -> Iterator[Sequence[int]]:
                     stack.callback(os.close, held[-1])
                     fcntl.flock(held[-1], fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            raise DoctorError(f"Another `fix --apply` is at work on {build.build_dir}.") from None
+            raise DoctorError(f"Another `fix --apply` is running on {build.build_dir}.") from None
         except OSError:  # Without such locks, as on NFS, the folder of saved files has to serve as one.
             if os.path.exists(holder := os.path.join(build.build_dir, undo.FOLDER)):
-                raise DoctorError(f"Another `fix --apply` is at work here; if none is, remove {holder}.") from None
+                raise DoctorError(f"Another `fix --apply` is running here; if none is, remove {holder}.") from None
         yield held
 
 

@@ -87,5 +87,5 @@ class Link:
         if step and re.search(r"cannot find|No such file|no such file|unable to find", output):
             return Check(what, "skipped", f"the target {step} may make what is missing: {complaint(output)}")
         if re.search(r"multiple definition of .main|recompile with -fPI[CE]", output) and small_object in output:
-            return Check(what, "skipped", f"a small file cannot stand in: {complaint(output)}")
+            return Check(what, "skipped", f"a small file cannot replace the real ones: {complaint(output)}")
         return Check(what, "failed", complaint(output))

@@ -147,7 +147,7 @@ class Narrator:
                 f"{name} is removed from the cache here" if "CACHE" in self.run.args(event) else f"{name} is unset here"
             )
         if binding.origin == "cache":
-            kept = ", which overwrites what you set and outlives this run" if self.is_declared_option(name) else ""
+            kept = ", which overwrites what you set and stays in later runs" if self.is_declared_option(name) else ""
             return f"{name} is forced to {value} in the cache{kept}"
         cached = self.variables.cached(name, len(self.run.sites))[0]
         if cached.origin == "cache" and cached.value is not None and not same_value(cached.value, binding.value or ""):

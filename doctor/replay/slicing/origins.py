@@ -48,7 +48,8 @@ def _undefined(slicer: Explainer, binding: Binding, moment: Moment, wanted: bool
         text = f"{name} is not set: {call_text(elsewhere.command)} is for another platform"
         return Cause(text, slicer.run.shown(elsewhere.file), elsewhere.command.line, fixed=True)
     if is_scratch(name) or is_result(name) or slicer.variables.writes(name):
-        return Cause(f"{name} is not set at this point", open=True, unset=name)
+        is_open = is_scratch(name) or is_result(name) or slicer.variables.writes(name)[0] < moment.event
+        return Cause(f"{name} is not set at this point", open=is_open, unset=name)
     return Cause(
         f"{name} is not set, and nothing before this sets it",
         unset=name,

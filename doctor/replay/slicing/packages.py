@@ -48,7 +48,7 @@ def package(slicer: Explainer, call: int) -> Cause | None:
     # Everything was found, and turned down: another install may do.
     searches = {run.first(e): e for e in range(start, check) if run.sites[e].command in FINDS[:2]}
     leads = [Cause(lead=lead_for(read_search(run, e))) for variable, e in searches.items() if run.after.found(variable)]
-    text = " ".join(verdict.split()) or f"{name} is turned down for its version or a component"
+    text = " ".join(verdict.split()) or f"{name} is rejected for its version or a component"
     components = [] if "version" in verdict else failed_searches(slicer, start)
     return slicer.at(slicer.anchor(start, name), text, causes=present(*components, *leads[: 0 if components else None]))
 

@@ -237,7 +237,7 @@ class Installs:
                 yield move._replace(edits=(*edits, Edit("PKG_CONFIG_USE_CMAKE_PREFIX_PATH", "ON")))
         if not found:
             wanted = " and ".join(map(sought, searches[:2]))
-            self.remarks.append(f"no install was seen with {wanted}: install it, or name its place with --search")
+            self.remarks.append(f"nothing installed has {wanted}: install it, or pass its directory with --search")
 
 
 def _has_library(toolkit: Toolkit, name: str) -> bool:

@@ -117,7 +117,7 @@ def _unmet(slicer: Slicer, goals: Iterable[Goal]) -> list[Cause]:
 def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
     for goal in goals:
         if aside := judge(slicer, goal).left_out:
-            yield from (f"{goal.name} goes without one thing: {one.text}." for one in for_reading(aside)[0].causes)
+            yield from (f"{goal.name} is on, but leaves something out: {one.text}." for one in for_reading(aside)[0].causes)
 
 
 def _overturned(slicer: Slicer, attempt: Attempt) -> list[Goal]:
@@ -140,7 +140,7 @@ def _missing_features(slicer: Slicer, case: Case, attempt: Attempt, proof: Proof
             causes = present(
                 *_unmet(slicer, own), why_missing(slicer, name), *_unmet(slicer, _overturned(slicer, attempt))
             )
-            nothing = Cause(f"no option or search of the project was seen to bring {LABELS[name]} in")
+            nothing = Cause(f"no option or search for {LABELS[name]} was found in the project")
             missing[name] = Cause(
                 f"{LABELS[name]} is not in the generated build", causes=causes or (nothing,), any_of=True
             )
