@@ -117,7 +117,7 @@ def _unmet(slicer: Slicer, goals: Iterable[Goal]) -> list[Cause]:
 def _left_out(slicer: Slicer, goals: Iterable[Goal]) -> Iterator[str]:
     for goal in goals:
         if aside := judge(slicer, goal).left_out:
-            yield from (f"{goal.name} is on, but leaves something out: {one.text}." for one in for_reading(aside)[0].causes)
+            yield from (f"{goal.name} is on, but only in part: {one.text}." for one in for_reading(aside)[0].causes)
 
 
 def _overturned(slicer: Slicer, attempt: Attempt) -> list[Goal]:
