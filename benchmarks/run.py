@@ -83,8 +83,9 @@ def peers(scratch: Path) -> None:
 def _sized_jobs(scratch: Path, scale: int) -> dict[str, Job]:
     build, home, _ = caffe_without_nccl(scratch, "-GNinja")
     cache = scratch / "cache"
-    entries = "".join(f"//Help\nOPTION_{number}:BOOL=ON\n" for number in range(20_000 * scale))
-    cache.write_text(entries + (build / "CMakeCache.txt").read_text())
+    entries = "".join(f"//Help\nOPTION_{number:06}:BOOL=ON\n\n" for number in range(10_000 * scale))
+    head, mark, rest = (build / "CMakeCache.txt").read_text().partition("\n########################\n# INTERNAL")
+    cache.write_text(head + entries + mark + rest)
     for number in range(15 * scale):
         make_nccl(scratch / f"crowded/sdk/nccl-{number}", f"2.{number}.1")
     padded = shutil.copytree(build, scratch / "padded")
@@ -96,7 +97,7 @@ def _sized_jobs(scratch: Path, scale: int) -> dict[str, Job]:
     log = scratch / "log"
     log.write_text("[ 3%] Building CXX object src/a.cpp.o\na.cpp:1:1: warning: unused variable\n" * 100_000 * scale)
     return {
-        "cache entries (20,000)": diagnosis(cache, home),
+        "cache entries (10,000)": diagnosis(cache, home),
         "installs (15)": diagnosis(build, scratch / "crowded"),
         "build.ninja (5 MB)": diagnosis(padded, home),
         "log (7 MB)": Job([DOCTOR, "explain", log], shell(home)),

@@ -7,6 +7,7 @@ from doctor.facts.installs import short_version, toolkit_entries, version_of_ent
 from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, ROOT, Status, root_is_new
 from doctor.model import ids
 from doctor.model.report import Evidence
+from doctor.model.words import listed
 from doctor.plan.driver import shortfall
 from doctor.plan.fault import Fault, cpu_fault, missing_path, version_fault
 from doctor.plan.fixed_architectures import lacks_fixed_architectures
@@ -20,8 +21,7 @@ _SPELLINGS = {"cublas": "cuBLAS", "curand": "cuRAND", "cufft": "cuFFT", "cuspars
 
 
 def _listed(libraries: list[str]) -> str:
-    *others, last = (_SPELLINGS.get(name, name) for name in libraries)
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed(_SPELLINGS.get(name, name) for name in libraries)
 
 
 def _incomplete(case: Case, toolkit: Toolkit) -> Fault | None:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from doctor.facts.case import Case
 from doctor.model.features import LABELS
+from doctor.model.words import listed
 from doctor.plan.fault import Fault
 from doctor.projects.profile import LibrarySearch
 from doctor.rules.cross_advice import install_for_target
@@ -44,8 +45,7 @@ def _ways(case: Case, packages: "Packages", from_nvidia: bool = True) -> str:
     if packages.apt and case.build.system == "linux" and not case.env.get("MODULEPATH"):
         repository = " and NVIDIA's repository" * from_nvidia
         ways.append(f"with root{repository} `apt install {packages.apt}`")
-    *others, last = ways or ["unpack NVIDIA's archive anywhere in your home directory"]
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed(ways or ["unpack NVIDIA's archive anywhere in your home directory"], "or")
 
 
 def module_first(case: Case, component: str) -> str:

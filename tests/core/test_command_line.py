@@ -47,9 +47,9 @@ def test_recorded_builds(machine, name, errors):
     assert (ids(report), report["local"]) == (errors, False)
 
 
-def test_the_readme_shows_real_output(machine):
+def test_the_guide_shows_real_output(machine):
     shown = on_a_terminal(machine, BROKEN, NO_COLOR="1")
-    assert shown.strip() in (REPOSITORY / "README.md").read_text()
+    assert shown.strip() in (REPOSITORY / "docs/guide.md").read_text()
 
 
 def test_fix_prints_the_command_alone(machine):

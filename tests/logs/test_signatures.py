@@ -13,7 +13,7 @@ from doctor.logs.signatures.fallback.statuses import STATUSES
 from doctor.logs.signatures.fallback.wordings import WORDINGS
 from tests.logs import catalogue
 from tests.logs.catalogue import EVERY_SIGNATURE, FOLDER, SIGNATURES, UNDECIDED, read, reading, spellings
-from tests.support.workstation import REPOSITORY
+from tests.support.workstation import manual_examples
 from tools import log_findings
 
 FILES = [*sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.glob("*/*.txt")), "libraries.txt"]
@@ -51,8 +51,7 @@ def test_an_example_must_say_where_it_comes_from():
 
 
 def test_the_manuals_new_signature(triage, monkeypatch):
-    text = (REPOSITORY / "docs/log-signatures.md").read_text().partition("## Adding a signature")[2]
-    entry, example = re.findall(r"```\w+\n(.*?)```", text, re.S)[:2]
+    entry, example = manual_examples("Add a log signature")
     added = eval(entry, vars(signature))
     (example,) = catalogue.parse(example)
     assert not triage(example.log).findings
