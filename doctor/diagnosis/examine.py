@@ -9,7 +9,7 @@ from doctor.diagnosis.unwanted import unwanted_features
 from doctor.facts.case import Case, Restart, open_case
 from doctor.facts.searches import was_forced_off
 from doctor.facts.state import effective_states
-from doctor.fix.command import make_fix
+from doctor.fix.command import combined, make_fix
 from doctor.fix.frontends.form import configure_with, in_frontend_form, with_frontend_evidence
 from doctor.model.features import ON_DEMAND
 from doctor.model.report import Choice, Fix, Report, State
@@ -32,7 +32,7 @@ def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
     if not errors or any(problem.blocked for problem in problems):
         return None
     cmake = next((error.cmake for error in errors if error.cmake), None)
-    edits = [edit for error in errors for edit in error.edits]
+    edits = combined(case.cache, [edit for error in errors for edit in error.edits])
     exports = {name: value for error in errors for name, value in error.exports.items()}
     is_rerun = any(error.id.cured_by_rerun or error.fresh or error.steps or error.needs for error in errors)
     if not (edits or cmake or exports or is_rerun):

@@ -149,6 +149,8 @@ class Case:
 
     @property
     def runs_find_cudas_nvcc(self) -> bool:
+        if self.profile.known:
+            return not self.profile.toolkit.language
         return self.generated is not None and any(target.nvcc_script for target in self.generated.targets)
 
     @cached_property

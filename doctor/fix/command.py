@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from doctor.cmake.build import Build
-from doctor.cmake.cache import FILE_NAME
+from doctor.cmake.cache import FILE_NAME, Cache
 from doctor.model.report import Edit, Fix
 from probes.versions import version_key
+
+_OF_MANY_PARTS = r"_FLAGS$|^CMAKE_\w+_(?:PATH|DIRECTORIES)$"
 
 
 def placeholder(name: str) -> str:
@@ -53,6 +55,41 @@ def merge(edits: Iterable[Edit]) -> tuple[Edit, ...]:
     cleared = [edit for edit in latest if edit.value is None]
     distinct = [e for e in cleared if not any(o is not e and fnmatchcase(e.name, o.name) for o in cleared)]
     return (*distinct, *(edit for edit in latest if edit.value is not None))
+
+
+def _together(old: str, values: Sequence[str], separator: str) -> str:
+    from difflib import SequenceMatcher
+
+    words = [word for word in old.split(separator) if word]
+    dropped: set[int] = set()
+    added: dict[int, dict[tuple[str, ...], None]] = {}
+    for value in values:
+        new = [word for word in value.split(separator) if word]
+        for kind, start, end, first, last in SequenceMatcher(None, words, new, autojunk=False).get_opcodes():
+            if kind != "equal":
+                dropped.update(range(start, end))
+                added.setdefault(start, {})[tuple(new[first:last])] = None
+    places = ((*added.get(at, ()), words[at : at + 1] * (at not in dropped)) for at in range(len(words) + 1))
+    return separator.join(word for place in places for run in place for word in run)
+
+
+def combined(cache: Cache, edits: Sequence[Edit]) -> list[Edit]:
+    """Where several rules each change a part of the same flags or list, all of the changes are made."""
+
+    def whole(edit: Edit) -> Edit:
+        if edit.value is None or edit.in_environment or not re.search(_OF_MANY_PARTS, edit.name):
+            return edit
+        values = list(dict.fromkeys(one.value for one in edits if one[::2] == edit[::2] and one.value is not None))
+        is_list = (
+            not edit.name.endswith("_FLAGS") or any(";" in one for one in values) or edit.name == "CUDA_NVCC_FLAGS"
+        )
+        return (
+            edit._replace(value=_together(cache.value(edit.name), values, ";" if is_list else " "))
+            if values[1:]
+            else edit
+        )
+
+    return list(map(whole, edits))
 
 
 def arguments(edits: Iterable[Edit]) -> tuple[str, ...]:

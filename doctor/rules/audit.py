@@ -36,12 +36,13 @@ def _search_paths(case: Case, generated: Generated | None, own: str | None) -> l
         whole = (*plain, *([own] if is_nvcc and own else []), *early, *system, *late)
         return tuple(path for path in whole if not f"{path}/".startswith(inside) and path != "/usr/include")
 
-    if generated is None:  # What a first configure will put on the path.
-        flags = case.cache.value("CMAKE_CXX_FLAGS", case.env.get("CXXFLAGS", ""))
-        return [order(search_order(flags.split(), ""), False)]
+    # All that is known before a first configure; and FindCUDA gives nvcc's host compiler these before all others.
+    flags = order(search_order(case.cache.value("CMAKE_CXX_FLAGS", case.env.get("CXXFLAGS", "")).split(), ""), False)
+    if generated is None:
+        return [flags]
     distinct = {(text, language): target for target in generated.targets for language, text in target.flags.items()}
     orders = [order(target.includes(language), language == "CUDA") for (_, language), target in distinct.items()]
-    return list(dict.fromkeys(orders))
+    return list(dict.fromkeys([*orders, *([flags] if flags and case.runs_find_cudas_nvcc else [])]))
 
 
 def _linked(case: Case, generated: Generated | None) -> list[str]:

@@ -98,7 +98,7 @@ def language_standard(case: Case, plan: Plan) -> Iterator[Problem]:
         refusing = (at_least for header, word, at_least in needed.standards if word in read_optional(prefix, header))
         if given and year and (at_least := max(refusing, default=0)) > year:
             title = f"the {needed.label} in {prefix} needs C++{at_least}, and the build asks for {given[0]}"
-            edits = (Edit("CMAKE_CXX_FLAGS", flags.replace(given[0], "-std=gnu++14")),)
+            edits = (Edit("CMAKE_CXX_FLAGS", " ".join(flags.replace(given[0], "").split())),)
             yield Problem(ids.SOURCE_INCOMPATIBLE, title, (case.cache.cite("CMAKE_CXX_FLAGS"),), edits=edits)
             return
 

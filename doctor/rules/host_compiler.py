@@ -1,8 +1,10 @@
 """The host compiler against the toolkit's limit."""
 
 import os
+import re
 from collections.abc import Iterator
 
+from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
 from doctor.facts.searches import COMPILER
 from doctor.fix.command import on_path, placeholder
@@ -10,9 +12,10 @@ from doctor.model import ids
 from doctor.model.report import Edit, Evidence
 from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
 from doctor.plan.planning import Plan
-from doctor.plan.toolkit_edits import REDETECT_COMPILERS
+from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list
 from doctor.rules.problem import Problem
 from probes.compilers import identify
+from probes.versions import version_key
 
 _LAUNCHERS = ("ccache", "sccache", "distcc", "icecc", "buildcache")
 
@@ -75,3 +78,26 @@ def not_a_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
         because = (cache.cite(entry, f"{entry} {'is' if entry in cache else 'will be'} {program}"),)
         kind = ids.PATH_MISSING if os.path.isabs(program) and not os.path.exists(program) else ids.HOST_COMPILER
         yield Problem(kind, f"nvcc's host compiler is {what}", because, "cuda", edits=edits, stops_configure=language)
+
+
+def host_standard(case: Case, plan: Plan) -> Iterator[Problem]:
+    """FindCUDA hands a -std to the host compiler alone, unless it is c++11; nvcc then reads the headers as C++17."""
+    cache = case.cache
+    given = re.search(r"-std=(?:gnu\+\+(11|14)|c\+\+(14))", cache.value("CMAKE_CXX_FLAGS"))
+    if (
+        not given
+        or not plan.cuda
+        or case.profile.toolkit.language
+        or not is_true(cache.value("CUDA_PROPAGATE_HOST_FLAGS", "ON"))
+    ):
+        return
+    scripts = [one.nvcc_script.words for one in (case.generated.targets if case.generated else ()) if one.nvcc_script]
+    listfiles = "\n".join(case.build.main_listfiles.values())
+    flags = " ".join(
+        (cache.value("CUDA_NVCC_FLAGS"), *(scripts[0] if scripts else re.findall("NVCC_FLAGS.*", listfiles)))
+    )
+    host = host_in_use(case) if scripts or case.profile.known else None
+    if host and host.family == "gcc" and version_key(host.version) >= (11,) and "-std" not in flags:
+        title = f"nvcc does not get the {given[0]} that its host compiler gets, so no kernel compiles"
+        edits = tuple(add_to_list(case, "CUDA_NVCC_FLAGS", f"-std=c++{given[1] or given[2]}"))
+        yield Problem(ids.HOST_COMPILER, title, (cache.cite("CMAKE_CXX_FLAGS"),), "cuda", edits=edits)

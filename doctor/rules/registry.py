@@ -58,6 +58,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     minimums.old_gcc,
     host_compiler.host_compiler,
     host_compiler.not_a_compiler,
+    host_compiler.host_standard,
     nvcc_flags.architectures_in_flags,
     architectures.architectures,
     libraries.libraries,

@@ -4,6 +4,9 @@ import shutil
 
 import pytest
 
+from doctor.cmake.cache import Cache, Entry
+from doctor.fix.command import arguments, combined
+from doctor.model.report import Edit
 from tests.support.elf import write_shared_object
 from tests.support.installs import link, make_nccl, make_toolkit, write
 from tests.support.workstation import ids, states
@@ -149,3 +152,24 @@ def test_a_failure_names_its_notfound_and_ends_in_the_call_of_fix(machine):
     assert "Wire_DIR is NOTFOUND" in text
     assert "does not show why" not in text
     assert text.endswith(f"cmake-doctor fix {machine.build} --gpu a100\n")
+
+
+def test_host_flags_reach_nvcc_before_the_projects_own(machine, cuda):
+    other = make_toolkit(machine.home / "sdk/cuda-13.0", "13.0")
+    machine.configure(*caffe(machine, cuda), f"-DCMAKE_CXX_FLAGS=-I{other}/include")
+    after_its_command(machine, "toolkits-mixed")
+
+
+def test_a_standard_that_only_the_host_compiler_gets(machine, cuda):
+    machine.configure(*caffe(machine, cuda), "-DCMAKE_CXX_FLAGS=-std=c++14")
+    if int(machine.run(["cc", "-dumpversion"]).stdout.partition(".")[0]) < 11:
+        pytest.skip("needs a compiler whose default is C++17")
+    after_its_command(machine, "host-compiler")
+    assert machine.cached("CUDA_NVCC_FLAGS") == "-std=c++14"
+
+
+def test_two_changes_to_the_same_flags_are_both_made():
+    cache = Cache({"X_FLAGS": Entry("X_FLAGS", "STRING", "-a -b -a -c")})
+    edits = [Edit("X_FLAGS", "-a -b -c"), Edit("X_FLAGS", "-a -a -c -d"), Edit("CMAKE_PREFIX_PATH", "/one")]
+    edits.append(Edit("CMAKE_PREFIX_PATH", "/two"))
+    assert arguments(combined(cache, edits)) == ("-DX_FLAGS=-a -c -d", "-DCMAKE_PREFIX_PATH=/one;/two")
