@@ -82,6 +82,9 @@ def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
         )
     elif choice.chosen is None:
         yield _no_toolkit(case, problem)
+    elif problem.id == ids.NVCC_BROKEN and not (case.profile.known or case.profile.toolkit.language):
+        # A new root would have FindCUDA forget all its results, also those that the user gave.
+        yield problem._replace(edits=(Edit("CUDA_NVCC_EXECUTABLE", choice.chosen.nvcc),))
     elif edits := toolkit_edits(case, choice.chosen):
         problem = problem._replace(edits=tuple(edits))
         yield (
