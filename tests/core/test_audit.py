@@ -113,6 +113,16 @@ def test_an_nvcc_behind_a_link(machine, cuda):
     after_its_command(machine, "nvcc-broken")
 
 
+def test_a_new_nvcc_keeps_what_the_user_told_findcuda(machine, cuda):
+    write(cuda / "bin/nvcc.profile")
+    code = "find_package(CUDA REQUIRED)\ncuda_add_library(a a.c k.cu)"
+    write(machine.source / "k.cu")
+    project(machine, code, f"-DCUDA_TOOLKIT_ROOT_DIR={cuda}", language="C CXX")
+    machine.configure(f"-DCUDA_NVCC_EXECUTABLE={link(machine.home / 'bin/nvcc', cuda / 'bin/nvcc')}")
+    assert "CUDA_TOOLKIT_ROOT_DIR" not in machine.diagnose()["fix"]["command"]
+    after_its_command(machine, "nvcc-broken")
+
+
 def around_caffe(machine, cuda, text):
     settings = caffe(machine, cuda)
     make_nccl(machine.home / "sdk/nccl")
