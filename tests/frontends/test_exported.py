@@ -125,6 +125,7 @@ def pip(new_tree):
     write(next(venv.glob("lib/python*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
     new_tree.env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": "/dev/null", "CMAKE_GENERATOR": "Unix Makefiles"}
     new_tree.env |= {"CMAKE_EXECUTABLE": str(new_tree.bin / "cmake"), "CMAKE_ARGS": new_tree.isolation[0]}
+    new_tree.env |= {"CC": "cc", "CXX": "c++"}  # Otherwise the backend names the compiler that built this Python.
     return f"{venv}/bin/python -m pip install --no-build-isolation {new_tree.source}"
 
 

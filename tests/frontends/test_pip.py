@@ -30,6 +30,7 @@ def user(machine):
     machine.pip = f"{venv}/bin/python -m pip install --no-build-isolation"
     machine.env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": "/dev/null", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     machine.env |= {"CMAKE_EXECUTABLE": str(machine.bin / "cmake"), "CMAKE_GENERATOR": "Unix Makefiles"}
+    machine.env |= {"CC": "cc", "CXX": "c++"}  # Otherwise the backend names the compiler that built this Python.
     return machine
 
 
