@@ -77,7 +77,14 @@ def not_a_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
         edits = (Edit(entry, compiler.cxx if compiler else None), *([REDETECT_COMPILERS] if language else []))
         because = (cache.cite(entry, f"{entry} {'is' if entry in cache else 'will be'} {program}"),)
         kind = ids.PATH_MISSING if os.path.isabs(program) and not os.path.exists(program) else ids.HOST_COMPILER
-        yield Problem(kind, f"nvcc's host compiler is {what}", because, "cuda", edits=edits, stops_configure=language)
+        problem = Problem(kind, f"nvcc's host compiler is {what}", because, "cuda", stops_configure=language)
+        # Without the entry, FindCUDA takes the C compiler again. A toolchain file keeps that out of the cache.
+        comes_back = program in (default, cache.value("CMAKE_C_COMPILER")) or case.cross_compiling
+        if not compiler and not language and comes_back:
+            remedy = f"install a g++ for this build's target that CUDA takes, and name it in {entry}"
+            yield problem._replace(help=remedy, blocked=True)
+        else:
+            yield problem._replace(edits=edits)
 
 
 def host_standard(case: Case, plan: Plan) -> Iterator[Problem]:

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -15,7 +16,7 @@ CROSS_GCC = shutil.which("aarch64-linux-gnu-gcc")
 
 @pytest.fixture
 def cross(machine):
-    if not CROSS_GCC or this_cpu() == "aarch64":
+    if not shutil.which("aarch64-linux-gnu-g++") or this_cpu() == "aarch64":
         pytest.skip("needs an aarch64 cross compiler")
     machine.check_out("like-caffe")
     machine.target = machine.home.parent / "rootfs"
@@ -87,6 +88,19 @@ def test_a_toolkit_for_this_machine_has_no_command_until_the_targets_libraries_a
     add_target(cuda)
     assert ids(cross.cure()[0]) == ["wrong-cpu"]
     assert built_for(cross) == "aarch64"
+
+
+def test_no_command_while_the_cross_compiler_lacks_its_cxx_part(cross, cuda):
+    alone = cross.home / "toolchain/bin" / Path(CROSS_GCC).resolve().name
+    alone.parent.mkdir(parents=True)
+    shutil.copy(CROSS_GCC, alone)
+    (cross.home / "toolchain/lib").symlink_to("/usr/lib")
+    (cross.home / "toolchain/aarch64-linux-gnu").symlink_to("/usr/aarch64-linux-gnu")
+    cross.env["CUDA_TOOLKIT_ROOT"] = str(add_target(cuda))
+    cross.configure(toolchain(cross, f"set(CMAKE_C_COMPILER {alone})"), f"-DCUDA_TOOLKIT_ROOT_DIR={cuda}", PASCAL)
+    report = cross.diagnose()
+    assert report["fix"] is None
+    assert "g++" in finding(report, "host-compiler")["help"]
 
 
 def test_no_command_for_what_the_toolchain_file_sets(cross, cuda):
