@@ -35,8 +35,12 @@ def project(bench):
             ["-DKIND=nv"],
         ),
         ('option(USE_CUDA "" OFF)\noption(FAST "" OFF)\nif(FAST)\nWITH_CUDA\nendif()', ["-DFAST=ON"]),
+        (
+            "set(USUAL No)\nif(NOT DEFINED FAST)\nset(FAST ${USUAL})\nendif()\nif(FAST)\nWITH_CUDA\nendif()",
+            ["-DFAST=ON"],
+        ),
     ],
-    ids=["any name", "undeclared string", "copied string", "a name that does nothing"],
+    ids=["any name", "undeclared string", "copied string", "a name that does nothing", "a default by hand"],
 )
 def test_the_option_is_the_one_with_the_effect(bench, project, text, expected):
     project(text)
@@ -95,6 +99,13 @@ def test_an_option_that_the_project_turns_off_again_leads_to_its_search(bench, p
     endif()"""
     project(text)
     assert bench.fix("--want", "cuda") == ["-DFAST=ON", f"-DDNN={cudnn}/lib/libcudnn.so"]
+
+
+def test_the_toolkit_changes_where_no_library_fits_it(bench, project):
+    other = make_toolkit(bench.home / "sdk/cuda-11.8", "11.8")
+    nccl = make_nccl(bench.home / "sdk/old", "2.14.3", "11.2", needs=("libcudart.so.11.0",))
+    project("WITH_CUDA\nfind_library(RINGS nccl)\nif(RINGS)\ntarget_link_libraries(w ${RINGS})\nendif()")
+    assert {f"-DCUDA_TOOLKIT_ROOT_DIR={other}", f"-DRINGS={nccl}/lib/libnccl.so"} <= {*bench.fix("--want", "nccl")}
 
 
 def test_a_library_for_another_cuda_is_not_found_again(bench, project):

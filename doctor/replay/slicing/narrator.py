@@ -113,11 +113,14 @@ class Narrator:
             source = re.fullmatch(r"\$\{(\w+)\}", "".join(words[1:2])) if is_copy else None
             if source and (behind := self.setting_behind(source[1], self.variables.moment(event))):
                 return behind
-            # if(NOT BACKEND) set(BACKEND cpu) is a default too.
-            tests = (run.command(test).words for block in run.guards(event)[:1] for test, _ in block)
-            if any([word for word in test if word not in ("NOT", "DEFINED")] == [name] for test in tests):
+            if self.sets_default(name, event):
                 return name
         return name if self.is_settable(name) else None
+
+    def sets_default(self, name: str, event: int) -> bool:
+        """As in if(NOT DEFINED BACKEND) set(BACKEND cpu)."""
+        tests = (self.run.command(test).words for block in self.run.guards(event)[:1] for test, _ in block)
+        return any([word for word in test if word not in ("NOT", "DEFINED")] == [name] for test in tests)
 
     @staticmethod
     def says_something(cause: Cause) -> bool:

@@ -152,6 +152,9 @@ def _assigned(slicer: Explainer, binding: Binding, event: int, moment: Moment, w
     if command.name not in ("set", "unset"):
         return facts.computed(slicer, binding, event, causes)
     text = slicer.assignment_text(binding, event)
+    was_unset = slicer.variables.lookup(name, slicer.variables.moment(event)).origin == "undefined"
+    if wanted and was_unset and is_boolean(binding.value or "") and slicer.sets_default(name, event):
+        causes = present(Cause(lead=Lead("set", name, "ON")), *causes)
     reasons = Cause(causes=causes, any_of=True, fixed=not causes)
     restore = wanted is not None and binding.origin == "cache" and slicer.is_declared_option(name)
     lead = Lead("set", name, _switch(bool(wanted))) if restore else None

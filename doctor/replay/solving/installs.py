@@ -163,9 +163,14 @@ class Installs:
         lasting = [one for one in ran if library_in(*one.names) == name and one.variable in run.after]
         searches = {one.variable: one for one in (*lasting, *failed) if one.variable}
         usable, passed_over = self._ranked(name)
+        switch = None
         if not usable:
             self.remarks.append(f"no {LABELS[name]} that fits this build is installed; --search names more places")
             self.remarks += [f"{one.prefix} {fault.text}" for one, fault in passed_over[:_MOST_PASSED_OVER]]
+            for toolkit in usable_toolkits(self._trial) if failed else ():
+                if usable := ranked_installs(self._trial, name, ANY_SEARCH, toolkit)[0]:
+                    switch = self._to_toolkit(toolkit)
+                    break
         # One with a fault is usable only because the build names it.
         for library in sorted(usable, key=lambda one: any(one is other for other, _ in passed_over)):
             values = {variable: _file_of(library, search) for variable, search in searches.items()}
@@ -174,6 +179,8 @@ class Installs:
                 edits = (*self._hints_moved_to(library), *(Edit(*pair) for pair in values.items() if pair[1]))
                 note = f"It uses {LABELS[name]}{f' {library.version}' * bool(library.version)} in {library.prefix}."
                 distance = EXACT if exact and any(search.variable for search in failed) else MAKESHIFT
+                if switch:
+                    edits, distance, note = (*switch.edits, *edits), FAR_AWAY, f"{switch.note} {note}"
                 yield Move(edits, distance, note, install=(name, library.prefix))
 
     def _prefixes(self, searches: Sequence[Search]) -> dict[str, int]:
