@@ -28,6 +28,7 @@ def pip_user(machine):
     write(machine.bin / "pip", f'#!/bin/sh\nexec {venv}/bin/python -m pip "$@"\n', executable=True)
     machine.env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": "/dev/null", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
     machine.env |= {"CMAKE_EXECUTABLE": str(machine.bin / "cmake"), "CMAKE_GENERATOR": "Unix Makefiles"}
+    machine.env |= {"CC": "cc", "CXX": "c++"}  # Otherwise the backend names the compiler that built this Python.
     return machine
 
 
