@@ -131,7 +131,7 @@ def test_a_message_is_found_wherever_a_block_ends(monkeypatch, triage, separator
     [
         (b"", "empty"),
         (b" \r\n", "empty"),
-        (gzip.compress(b""), "empty"),
+        (gzip.compress(b"", mtime=0), "empty"),
         (b"\xff\xfe", "empty"),
         (bytes(range(256)) * 9, "binary"),
         (b"\0" * 99, "binary"),
