@@ -1,14 +1,13 @@
 """PyTorch, given its options in the environment: through setup.py, and from 2.14 on through pip."""
 
 import shutil
-import subprocess
 import sys
-import sysconfig
 
 import pytest
 
 from tests.frontends.steps import finding, succeed
 from tests.support.installs import make_cudnn, make_nccl, make_toolkit, write
+from tests.support.pip import offline_pip
 from tests.support.workstation import REPOSITORY, ids, states
 
 ALL_ON = {"cuda": "on", "cudnn": "on", "nccl": "on", "distributed": "on"}
@@ -117,16 +116,8 @@ def new_tree(user):
 
 @pytest.fixture
 def pip(new_tree):
-    """In an empty environment that borrows pip and the build backend from the tests' own."""
-    pytest.importorskip("scikit_build_core")
-    pytest.importorskip("pip")
-    venv = new_tree.home / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    write(next(venv.glob("lib/python*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
-    new_tree.env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": "/dev/null", "CMAKE_GENERATOR": "Unix Makefiles"}
-    new_tree.env |= {"CMAKE_EXECUTABLE": str(new_tree.bin / "cmake"), "CMAKE_ARGS": new_tree.isolation[0]}
-    new_tree.env |= {"CC": "cc", "CXX": "c++"}  # Otherwise the backend names the compiler that built this Python.
-    return f"{venv}/bin/python -m pip install --no-build-isolation {new_tree.source}"
+    new_tree.env["CMAKE_ARGS"] = new_tree.isolation[0]
+    return f"{offline_pip(new_tree)} install --no-build-isolation {new_tree.source}"
 
 
 def test_2_14_lets_the_environment_overwrite_the_cache(new_tree):

@@ -1,8 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
-import sysconfig
 import tarfile
 from pathlib import Path
 
@@ -12,6 +9,7 @@ from doctor.fix.frontends.pip_build import split_arguments
 from doctor.fix.frontends.pip_command import pip_fix
 from tests.frontends.steps import printed_command, provided, succeed
 from tests.support.installs import make_toolkit, write
+from tests.support.pip import borrowing_venv, offline_pip
 from tests.support.workstation import ids
 
 GIVEN = "-DKERNELS_FAST_MATH=ON '-DKERNELS_LABEL=my build'"
@@ -19,18 +17,8 @@ GIVEN = "-DKERNELS_FAST_MATH=ON '-DKERNELS_LABEL=my build'"
 
 @pytest.fixture
 def user(machine):
-    """An empty environment that borrows pip and the build backend from the tests' own, and has no index."""
-    pytest.importorskip("scikit_build_core")
-    pytest.importorskip("pip")
     machine.check_out("pip-kernels")
-    venv = machine.home / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    machine.site = next(venv.glob("lib/python*/site-packages"))
-    write(machine.site / "borrowed.pth", sysconfig.get_path("purelib"))
-    machine.pip = f"{venv}/bin/python -m pip install --no-build-isolation"
-    machine.env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": "/dev/null", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
-    machine.env |= {"CMAKE_EXECUTABLE": str(machine.bin / "cmake"), "CMAKE_GENERATOR": "Unix Makefiles"}
-    machine.env |= {"CC": "cc", "CXX": "c++"}  # Otherwise the backend names the compiler that built this Python.
+    machine.pip = f"{offline_pip(machine)} install --no-build-isolation"
     return machine
 
 
@@ -121,9 +109,7 @@ def test_a_real_source_distribution(machine):
     machine.env |= {"PATH": "/usr/bin:/bin", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(archive.parent)}
     machine.env |= {"SKBUILD_CMAKE_TARGETS": "build_info", "SKBUILD_INSTALL_COMPONENTS": "none"}
     machine.env["PIP_CONFIG_FILE"] = "/dev/null"
-    venv = machine.home / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    write(next(venv.glob("lib/python*/site-packages")) / "borrowed.pth", sysconfig.get_path("purelib"))
+    venv = borrowing_venv(machine)
     pip = f"{venv}/bin/python -m pip install --no-build-isolation --no-deps --config-settings=build-dir={machine.build}"
     succeed(machine, f"{pip} llama-cpp-python")
     wishes = ("--want", "cuda", "--gpu", "8.6", "--search", lab / "envs")

@@ -1,34 +1,23 @@
 """A real build fails, and the command that `explain` prints for its log is pasted into a shell."""
 
-import subprocess
-import sys
-import sysconfig
 import tarfile
 
 import pytest
 
 from tests.support.installs import make_nccl, make_toolkit, write
+from tests.support.pip import offline_pip
 
 
 @pytest.fixture
 def pip_user(machine):
     """A package that needs C++17 and asks for less, and an environment with no index."""
-    pytest.importorskip("scikit_build_core")
-    pytest.importorskip("pip")
     machine.check_out("pip-kernels")
     write(machine.source / "check.cpp", "#if __cplusplus < 201703L\n#error kernels require C++17\n#endif\n")
     with (machine.source / "CMakeLists.txt").open("a") as listfile:
         listfile.write(
             'set(CMAKE_CXX_STANDARD 11 CACHE STRING "")\nenable_language(CXX)\nadd_library(check check.cpp)\n'
         )
-    venv = machine.home / "venv"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
-    machine.site = next(venv.glob("lib/python*/site-packages"))
-    write(machine.site / "borrowed.pth", sysconfig.get_path("purelib"))
-    write(machine.bin / "pip", f'#!/bin/sh\nexec {venv}/bin/python -m pip "$@"\n', executable=True)
-    machine.env |= {"PIP_NO_INDEX": "1", "PIP_CONFIG_FILE": "/dev/null", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
-    machine.env |= {"CMAKE_EXECUTABLE": str(machine.bin / "cmake"), "CMAKE_GENERATOR": "Unix Makefiles"}
-    machine.env |= {"CC": "cc", "CXX": "c++"}  # Otherwise the backend names the compiler that built this Python.
+    write(machine.bin / "pip", f'#!/bin/sh\nexec {offline_pip(machine)} "$@"\n', executable=True)
     return machine
 
 
