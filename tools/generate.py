@@ -5,13 +5,11 @@ import json
 import types
 import typing
 from collections.abc import Callable
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from doctor.model import ids, results
-from doctor.model.finding_type import DECLARED
-from tools import log_findings
+from doctor.model import results
+from tools import findings_page
 
 ROOT = Path(__file__).resolve().parents[1]
 _SCALARS = {str: "string", int: "integer", bool: "boolean", type(None): "null"}
@@ -22,13 +20,6 @@ _COMMANDS = {
     results.Inventory: "probe",
     results.Explanation: "explain",
 }
-_FINDINGS_HEAD = """# Findings
-
-<!-- Generated from doctor/model/ids.py by `python -m tools.generate`. -->
-
-The ids of a diagnosis, `why` and `fix`. Those of `explain` are [on their own page](log-findings.md). A finding that
-follows from another is folded under that one as a note.
-"""
 
 
 def _schema_of(kind: Any, definitions: dict[str, Any]) -> dict[str, Any]:
@@ -68,19 +59,9 @@ def schema() -> str:
     return json.dumps(document, indent=2) + "\n"
 
 
-def findings_page() -> str:
-    assert ids.DEFAULT_OFF in DECLARED
-    lines = [_FINDINGS_HEAD]
-    for topic, declared in groupby(DECLARED.values(), lambda one: one.topic):
-        rows = [f"| `{one}` | {one.meaning} | {one.fix} |" for one in declared]
-        lines += [f"## {topic}\n", "| id | meaning | fix |\n|---|---|---|", *rows, ""]
-    return "\n".join(lines)
-
-
 FILES: dict[str, Callable[[], str]] = {
     "doctor/schema.json": schema,
-    "docs/findings.md": findings_page,
-    "docs/log-findings.md": log_findings.page,
+    "docs/findings.md": findings_page.page,
 }
 
 if __name__ == "__main__":

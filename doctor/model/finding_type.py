@@ -31,7 +31,7 @@ class Topic(str):
         self,
         name: str,
         meaning: str,
-        fix: str = "",
+        fix: str,
         *,
         cured_by_rerun: bool = False,
         explains_all: bool = False,

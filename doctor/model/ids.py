@@ -360,17 +360,45 @@ PYTHON_BINDINGS_OFF = PYTHON.declare(
 
 _REPLAY = Topic("Answers of why and fix")
 FLAG_HOLDS = _REPLAY.declare(
-    "flag-holds", "The flag is as wanted; the chain shows where it comes from and where it acts."
+    "flag-holds", "The flag is as wanted; the chain shows where it comes from and where it acts.", "None is needed."
 )
-FLAG_OVERRIDDEN = _REPLAY.declare("flag-overridden", "The cache has the flag as wanted, and the build does not.")
+FLAG_OVERRIDDEN = _REPLAY.declare(
+    "flag-overridden",
+    "The cache has the flag as wanted, and the build does not.",
+    "Change what the chain ends in; `fix --want` gives the command.",
+)
 FLAG_WOULD_HOLD = _REPLAY.declare(
-    "flag-would-hold", "A second configure, with the options in the way changed, has the flag as wanted."
+    "flag-would-hold",
+    "A second configure, with the options in the way changed, has the flag as wanted.",
+    "Pass those options; `fix --want` gives the command.",
 )
-FLAG_WOULD_NOT_HOLD = _REPLAY.declare("flag-would-not-hold", "Even that second configure does not have it.")
-FLAG_UNDECIDED = _REPLAY.declare("flag-undecided", "The configure stops first, or the trace does not show the value.")
-FLAG_RENAMED = _REPLAY.declare("flag-renamed", "The project has replaced the flag by another.")
-CONFIGURE_ERROR = _REPLAY.declare("configure-error", "CMake's errors, with their causes.")
-SANDBOX_LIMIT = _REPLAY.declare("sandbox-limit", "The sandbox kept a configure from being tried in full.")
-REPLAY_STEP = _REPLAY.declare("replay-step", "Why one try did not work.")
-REPLAY_STUCK = _REPLAY.declare("replay-stuck", "The furthest try, when none worked.")
-CHECK_FAILED = _REPLAY.declare("check-failed", "It configures, and does not compile or link.")
+FLAG_WOULD_NOT_HOLD = _REPLAY.declare(
+    "flag-would-not-hold",
+    "Even that second configure does not have it.",
+    "Follow the new chain; `fix --want` tries further.",
+)
+FLAG_UNDECIDED = _REPLAY.declare(
+    "flag-undecided",
+    "The configure stops first, or the trace does not show the value.",
+    "Repair the configure first, with `fix`.",
+)
+FLAG_RENAMED = _REPLAY.declare(
+    "flag-renamed", "The project has replaced the flag by another.", "Clear it and set the new one."
+)
+CONFIGURE_ERROR = _REPLAY.declare(
+    "configure-error", "CMake's errors, with their causes.", "`fix` tries a remedy for each cause."
+)
+SANDBOX_LIMIT = _REPLAY.declare(
+    "sandbox-limit",
+    "The sandbox kept a configure from being tried in full.",
+    "Run the command yourself, and diagnose again.",
+)
+REPLAY_STEP = _REPLAY.declare("replay-step", "Why one try did not work.", "None: a later try deals with it.")
+REPLAY_STUCK = _REPLAY.declare(
+    "replay-stuck", "The furthest try, when none worked.", "Install or change what its notes name, and run `fix` again."
+)
+CHECK_FAILED = _REPLAY.declare(
+    "check-failed",
+    "It configures, and does not compile or link.",
+    "Read the compiler's error; `fix` tries other installs.",
+)

@@ -11,10 +11,11 @@ from doctor.logs.findings import to_finding
 from doctor.logs.patterns import compile_pattern
 from doctor.logs.signatures.fallback.statuses import STATUSES
 from doctor.logs.signatures.fallback.wordings import WORDINGS
+from doctor.model.finding_type import DECLARED
 from tests.logs import catalogue
 from tests.logs.catalogue import EVERY_SIGNATURE, FOLDER, SIGNATURES, UNDECIDED, read, reading, spellings
 from tests.support.workstation import manual_examples
-from tools import log_findings
+from tools import findings_page
 
 FILES = [*sorted(path.relative_to(FOLDER).as_posix() for path in FOLDER.glob("*/*.txt")), "libraries.txt"]
 
@@ -65,14 +66,14 @@ def test_the_manuals_new_signature(triage, monkeypatch):
 
 
 def test_each_id_is_declared_once():
-    declared = Counter(one.id for family in (*log_findings.DECLARED.values(), UNDECIDED) for one in family)
+    declared = Counter(one.id for family in (*findings_page.OF_LOGS.values(), UNDECIDED) for one in family)
     assert [name for name, count in declared.items() if count > 1] == []
 
 
 def test_each_id_is_documented_with_a_fix():
-    rows = [row.split(" | ") for row in log_findings.page().splitlines() if row.startswith("| `")]
-    assert len(rows) == sum(map(len, log_findings.DECLARED.values()))
-    assert all(len(row[3]) > 10 for row in rows)
+    rows = [row.split(" | ") for row in findings_page.page().splitlines() if row.startswith("| `")]
+    assert len(rows) == len(DECLARED) + sum(map(len, findings_page.OF_LOGS.values()))
+    assert [row[0] for row in rows if not row[-1].strip(" |")] == []
 
 
 def test_looser_patterns_belong_to_a_signature():
