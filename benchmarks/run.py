@@ -1,13 +1,11 @@
-"""The benchmark: python -m benchmarks.run [peers] [scaling] [home] [why] [verify] [tries]
+"""The benchmark: python -m benchmarks.run [peers] [scaling] [home] [why] [verify]
 
 Every figure is a ratio between interleaved runs. With LAB set it uses the lab's Caffe and PyTorch; without, the
 small projects in fixtures/.
 """
 
 import os
-import shlex
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,7 +18,7 @@ from doctor.facts.case import open_case
 from doctor.model.request import Request
 from doctor.replay.clock import Clock
 from doctor.replay.repair import repair
-from tests.support.installs import make_nccl, make_toolkit, write
+from tests.support.installs import make_nccl, make_toolkit
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 DOCTOR = Path(sys.executable).with_name("cmake-doctor")
@@ -155,31 +153,12 @@ def verify(scratch: Path) -> None:
     print(f"{'fix --verify after a bare cmake ..':<42} runs CMake {runs()} times, verified: {fix and fix.verified}")
 
 
-def tries(scratch: Path) -> None:
-    """How often `fix` starts CMake on builds broken at random. SCRAMBLE is the script that breaks and judges them."""
-    if not (script := os.environ.get("SCRAMBLE")):
-        print("tries: skipped, since SCRAMBLE is not set")
-        return
-    doctor, counts = scratch / "doctor", scratch / "counts"
-    argv = ["env", f"PYTHONPATH={FIXTURES.parent}", sys.executable, "-m", "benchmarks.counted", str(counts)]
-    write(doctor, f'#!/bin/sh\nexec {shlex.join(argv)} "$@"\n', executable=True)
-    for project in os.environ.get("PROJECTS", "gloo llama xgboost").split():
-        write(counts)
-        axes, seeds = Path(script).with_name(f"{project}.toml"), os.environ.get("SEEDS", "100-119")
-        subprocess.run([sys.executable, script, axes, seeds, "--doctor", doctor], check=False)
-        runs = [int(line) for line in counts.read_text().split()]
-        print(
-            f"{f'fix on {project}':<42} runs CMake {statistics.median(runs):g} times in the median: {runs}", flush=True
-        )
-
-
 PARTS: dict[str, Callable[[Path], None]] = {
     "peers": peers,
     "scaling": scaling,
     "home": home,
     "why": why,
     "verify": verify,
-    "tries": tries,
 }
 
 if __name__ == "__main__":
