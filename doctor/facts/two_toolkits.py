@@ -4,9 +4,8 @@ import re
 
 from doctor.facts.case import Case
 from doctor.facts.installs import toolkit_entries, version_of_entry
-from doctor.facts.searches import COMPILER
+from doctor.facts.searches import NVCC_ENTRIES
 
-_NVCC = (COMPILER, "CUDA_NVCC_EXECUTABLE", "CUDAToolkit_NVCC_EXECUTABLE")
 _RUNTIME = ("CUDA_CUDART_LIBRARY", "CUDA_CUDART")
 
 
@@ -29,7 +28,7 @@ def two_toolkits(case: Case) -> tuple[str, str] | None:
     if case.build.local or case.build.system != "linux":
         return None
     found = toolkit_entries(case)
-    names = [name for name in (*_NVCC, *_RUNTIME) if found.get(name, "").startswith("/")]
+    names = [name for name in (*NVCC_ENTRIES, *_RUNTIME) if found.get(name, "").startswith("/")]
     if not names or not found[names[0]].endswith("/nvcc"):
         return None
     first, version = names[0], version_of_entry(case, names[0], found[names[0]])

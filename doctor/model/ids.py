@@ -88,6 +88,7 @@ NVCC_BROKEN = _TOOLKIT.declare(
     "nvcc-broken",
     "nvcc is called through conda's link under `targets/`, from which it cannot compile.",
     "The real one.",
+    lead="toolkit",
 )
 HOST_COMPILER = _TOOLKIT.declare(
     "host-compiler",

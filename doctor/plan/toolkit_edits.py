@@ -3,6 +3,7 @@
 import os
 from fnmatch import fnmatchcase
 
+from doctor.cmake.compilers import detected_compiler
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place, short_version, toolkit_at, toolkit_entries, version_of_entry
 from doctor.facts.searches import COMPILER, ROOT, ROOT_SEARCHED
@@ -100,6 +101,13 @@ def _language_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     return edits
 
 
+def redetection(case: Case, toolkit: Toolkit) -> list[Edit]:
+    """CMakeFiles/ keeps the nvcc that was detected first, also where the project sets it with no cache entry."""
+    detected = detected_compiler(case.build, "CUDA") if COMPILER not in case.cache else None
+    kept = toolkit_at(case, detected.path) if detected else None
+    return [REDETECT_COMPILERS] if kept and not same_place(kept.prefix, toolkit.prefix) else []
+
+
 def _stale_results(case: Case, toolkit: Toolkit, patterns: tuple[str, ...]) -> list[Edit]:
     def is_foreign(value: str) -> bool:
         other = toolkit_at(case, value) if os.path.isabs(value) else None
@@ -117,8 +125,7 @@ def _stale_results(case: Case, toolkit: Toolkit, patterns: tuple[str, ...]) -> l
 def toolkit_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     search = case.profile.toolkit
     edits = _find_cuda_edits(case, toolkit) if search.find_cuda else []
-    if search.language:
-        edits += _language_edits(case, toolkit)
+    edits += _language_edits(case, toolkit) if search.language else redetection(case, toolkit)
     if search.find_toolkit and not same_place(case.cache.found("CUDAToolkit_ROOT"), toolkit.prefix):
         edits.append(Edit("CUDAToolkit_ROOT", toolkit.prefix))
     # FindCUDA clears the results that it knows; FindCUDAToolkit and the project clear nothing.

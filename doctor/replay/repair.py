@@ -115,7 +115,9 @@ def _derived(replay: Replay, case: Case, last: Trial) -> Fix:
     attempt = last.attempt
     values = {edit for edit in attempt.edits if edit.value is not None}
     kept = (move for move in attempt.moves if all(edit in values for edit in move.edits if edit.value is not None))
-    notes = dict.fromkeys(move.note for move in kept if move.note)
+    said = dict.fromkeys(move.note for move in kept if move.note)
+    # The diagnosis of an earlier try may have said the same.
+    notes = [note for note in said if not any(note.replace("It ", "The fix ", 1) in one for one in said if one != note)]
     if attempt.base and attempt.is_base:
         fix = attempt.base._replace(notes=(*attempt.base.notes, *last.remarks))
     else:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.generated import Generated, Include, search_order
 from doctor.facts.case import Case
 from doctor.facts.dependencies import prefix_to_use, required
@@ -13,6 +14,7 @@ from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.leaving import belongs_to, leave_other_toolkits, without_in_flags
 from doctor.plan.planning import Plan
+from doctor.plan.toolkit_edits import redetection
 from doctor.rules.problem import Problem
 from probes.cpus import MULTIARCH
 from probes.elf import read_elf
@@ -76,6 +78,9 @@ def _foreign(case: Case, generated: Generated | None, cuda: Toolkit) -> Iterator
     orders = _search_paths(case, generated, cuda.include_dir)
     uses = {_first_with(order, header): header for order in orders for header in reversed(_TOOLKIT_HEADERS)}
     uses |= {path: os.path.basename(path) for path in _linked(case, generated) if re.search(_CUDA_LIBRARY, path)}
+    compiles = generated and any("CUDA" in target.flags for target in generated.targets)
+    if compiles and redetection(case, cuda) and (nvcc := detected_compiler(case.build, "CUDA")):
+        uses[nvcc.path] = "nvcc"
     for path, what in uses.items():
         other = toolkit_at(case, path) if path and not belongs_to(path, cuda) else None
         if path and other and other.version not in (None, cuda.version):
@@ -95,10 +100,8 @@ def second_toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
         Evidence(f"{what} comes from {path}", generated.file if generated else None) for path, what, _ in found[:2]
     )
     title = f"the build compiles with CUDA {cuda.version}, and takes parts of CUDA {other.version}"
-    edits, exports = (
-        tuple(leave_other_toolkits(case, cuda)),
-        _exports_without(case, lambda path: belongs_to(path, other)),
-    )
+    edits = (*leave_other_toolkits(case, cuda), *redetection(case, cuda))
+    exports = _exports_without(case, lambda path: belongs_to(path, other))
     problem = Problem(ids.TOOLKITS_MIXED, title, because, "cuda", edits=edits, exports=exports)
     yield problem if edits or exports else problem._replace(notes=(_ASK_FIX,), blocked=True)
 

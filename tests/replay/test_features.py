@@ -163,3 +163,13 @@ def test_a_find_module_that_takes_only_a_root(bench):
     write(bench.source / "FindZip.cmake", f"if(EXISTS ${{Zip_ROOT}}/lib/libzip.so)\nset(Zip_WORKS 1)\nendif()\n{check}")
     bench.project("set(CMAKE_MODULE_PATH ${CMAKE_SOURCE_DIR})\nfind_package(Zip REQUIRED)", ok=False)
     assert bench.fix() == [f"-DZip_ROOT={prefix}"]
+
+
+def test_a_root_whose_nvcc_cannot_compile_is_replaced_before_findcuda_has_run(bench, project):
+    conda = make_toolkit(bench.home / "envs/gpu", layout="conda")
+    write(conda / "bin/nvcc", (bench.home / "sdk/cuda-12.4/bin/nvcc").read_text(), executable=True)
+    write(conda / "bin/nvcc.profile")
+    write(bench.source / "k.cu")
+    text = 'option(FAST "" OFF)\nif(FAST)\nenable_language(CXX)\nWITH_CUDA\ncuda_add_library(k k.cu)\nendif()'
+    project(text, f"-DCUDA_TOOLKIT_ROOT_DIR={next(conda.glob('targets/*'))}")
+    assert f"-DCUDA_TOOLKIT_ROOT_DIR={conda}" in bench.fix("--want", "cuda")

@@ -100,3 +100,12 @@ def test_relocatable_device_code_does_not_fail_the_link(waves):
     configure_with(waves, toolkit(waves, "cuda-13.0"))
     done = waves.doctor("fix", waves.build, "--verify")
     assert (done.returncode, "link line of tool: passed" in done.stderr) == (0, True), done.stderr
+
+
+def test_an_nvcc_that_the_project_sets_itself_is_detected_again(waves):
+    own = "find_package(CUDAToolkit)\nset(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})\nenable_language(CUDA)"
+    write(waves.source / "CMakeLists.txt", PROJECT.replace("enable_language(CUDA)", own))
+    waves.configure("-DWAVES_CUDA=ON", f"-DCUDAToolkit_ROOT={toolkit(waves, 'cuda-partial', complete=False)}")
+    whole = toolkit(waves, "cuda-whole")
+    assert f"-DCUDAToolkit_ROOT={whole}" in waves.fix("--verify")
+    assert builds(waves)

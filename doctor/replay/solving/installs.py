@@ -20,7 +20,7 @@ from doctor.plan.leaving import belongs_to
 from doctor.plan.library import ANY_SEARCH, ranked_installs
 from doctor.plan.rocm import hip_edits
 from doctor.plan.toolkit import usable_toolkits
-from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list, toolkit_edits
+from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list, redetection, toolkit_edits
 from doctor.projects.architectures import Architectures, CMakeList
 from doctor.projects.profile import LibrarySearch
 from doctor.replay.slicing.cause import Search
@@ -76,6 +76,7 @@ class Installs:
     def _to_toolkit(self, toolkit: Toolkit) -> Move:
         edits = toolkit_edits(self._trial, toolkit)
         edits = [edit for edit in edits if edit != REDETECT_COMPILERS or self.case.cache.found(COMPILER)]
+        edits += redetection(self.case, toolkit)
         note = f"It uses CUDA {toolkit.version} in {toolkit.prefix}."
         return Move(tuple(edits), SWITCH_ON, note, install=(TOOLKIT, toolkit.prefix))
 

@@ -10,6 +10,7 @@ from doctor.cmake.cache import is_boolean, is_true
 from doctor.cmake.driven import driven_by_pip
 from doctor.facts.installs import named_toolkit
 from doctor.facts.intent.environment import driven_by_setup_py
+from doctor.facts.searches import NVCC_ENTRIES
 from doctor.model.report import Edit
 from doctor.replay.goals import candidates
 from doctor.replay.proving.proof import Proof
@@ -20,7 +21,6 @@ from doctor.replay.solving.move import EXACT, GIVE_UP, MAKESHIFT, SWITCH_OFF, SW
 from probes.catalog import CATALOG
 
 _MOST_CHOICES = 3
-_NVCC = ("CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE")
 _PYTHON_PACKAGE = re.compile(r"(?i)(?:BUILD|WITH|USE|ENABLE)_PYTHON(?:_\w*(?:BINDING|MODULE|PACKAGE)S?)?$")
 _OTHER_API = re.compile(r"(?i)\b(?:OpenCL|Vulkan|SYCL|Metal|ROCm|HIP)\b")
 _EVADES_A_CHECK = re.compile(r"SKIP|IGNORE|FORCE|ALLOW|UNSUPPORTED|UNSAFE|NO_\w*CHECK|DISABLE_\w*CHECK")
@@ -37,6 +37,10 @@ def _with_doubts(moves: Sequence[Move]) -> tuple[Move, ...]:
     """Of several options for one obstacle, one may imply another."""
     is_one_of_many = sum(move.is_option for move in moves) > 1
     return tuple(move._replace(doubtful=move.is_option and is_one_of_many) for move in moves if not move.is_empty)
+
+
+def _effort(moves: Sequence[Move]) -> tuple[int, int]:
+    return max(move.distance for move in moves), sum(move.is_option for move in moves)
 
 
 class Mover(Installs):
@@ -61,7 +65,9 @@ class Mover(Installs):
         # A compiler's error seldom names the install that caused it; the diagnosis does.
         blamed = sorted(name for name in self.features & CATALOG.keys() if proof.failed or name in said)
         libraries = [list(self.gpu_library(name, ())) for name in blamed]
-        blames_toolkit = proof.failed and self.run.after.found(*_NVCC) and re.search(r"\.cu\b|cuda|nvcc|libcu", said)
+        blames_toolkit = (
+            proof.failed and self.run.after.found(*NVCC_ENTRIES) and re.search(r"\.cu\b|cuda|nvcc|libcu", said)
+        )
         current = named_toolkit(self._trial)
         toolkits = list(self.toolkits((), other_than=current)) if blames_toolkit else []
         kinds = (
@@ -145,7 +151,7 @@ class Mover(Installs):
             for moves in islice(product(*self._choices(plan, for_error)), _MOST_CHOICES)
         ]
         found = [*self._mistaken_for_cuda(cause), *found] if for_error else found
-        return sorted(filter(None, dict.fromkeys(found)), key=lambda moves: max(move.distance for move in moves))
+        return sorted(filter(None, dict.fromkeys(found)), key=_effort)
 
     def for_feature(self, feature: str, cause: Cause) -> list[tuple[Move, ...]]:
         """What the slice suggests, and then the options whose names or values mention the feature."""

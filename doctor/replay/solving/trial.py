@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from doctor.cmake.cache import is_true
 from doctor.facts.case import Case
+from doctor.facts.searches import NVCC_ENTRIES
 from doctor.model import ids
 from doctor.model.features import LABELS
 from doctor.model.finding_type import DECLARED
@@ -216,7 +217,7 @@ def try_out(replay: Replay, case: Case, attempt: Attempt) -> Trial:
     if unknown := [goal for goal in flags if not is_known(slicer, goal.name)]:
         return _unknown(attempt, unknown[0], slicer)
     unmet, proof, missing = _unmet(slicer, flags), None, {}
-    reached_cuda = run.after.found("CMAKE_CUDA_COMPILER", "CUDA_NVCC_EXECUTABLE", "CUDAToolkit_NVCC_EXECUTABLE")
+    reached_cuda = run.after.found(*NVCC_ENTRIES)
     if reached_cuda if errors else not unmet:
         proof = prove(replay, run, case, features, (goal.name for goal in flags))
     if proof and not errors:
