@@ -51,15 +51,25 @@ def _packages_used(case: Case) -> Iterator[tuple[str, str]]:
             yield needed.package_name.lower(), f"{prefix}/include"
 
 
-def _clashing_sonames(package: str, ours: str, theirs: str) -> tuple[str, str] | None:
-    """Headers of another release do harm where the library changed its interface, and so its soname."""
-    for directory in layouts(theirs)[0][1]:
-        for name in names(directory, (f"lib{package}.so", f"lib{package}_")):
-            twin = name.endswith(".so") and first_file(f"{one}/{name}" for one in layouts(ours)[0][1])
-            used, brought = (read_elf(twin), read_elf(f"{directory}/{name}")) if twin else (None, None)
-            if used and brought and used.soname and brought.soname:
-                return (used.soname, brought.soname) if used.soname != brought.soname else None
+def usual_headers(package: str) -> tuple[str, ...]:
+    """What stands for it in an include directory."""
+    return package, f"{package}.h", f"google/{package}"
+
+
+def other_release(library: str, prefix: str) -> tuple[str, str] | None:
+    """Its soname and that of its twin below a prefix, if they differ: then the twin's headers do not fit it."""
+    name = os.path.basename(library).partition(".so")[0] + ".so"
+    twin = first_file(f"{directory}/{name}" for directory in layouts(prefix)[0][1])
+    ours, theirs = (read_elf(library), read_elf(twin)) if twin and twin != library else (None, None)
+    if ours and theirs and ours.soname and theirs.soname and ours.soname != theirs.soname:
+        return ours.soname, theirs.soname
     return None
+
+
+def _libraries_of(package: str, prefix: str) -> Iterator[str]:
+    for directory in layouts(prefix)[0][1]:
+        found = names(directory, (f"lib{package}.so", f"lib{package}_"))
+        yield from (f"{directory}/{name}" for name in found if name.endswith(".so"))
 
 
 def _comes_first(target: Target, directory: str, header: str) -> bool:
@@ -81,15 +91,15 @@ def shadowing(case: Case, library: Library, toolkit: Toolkit | None, in_use: boo
         text = f"lies among the headers of CUDA {other}, and this build uses {toolkit.version}"
         return Fault(ids.HEADERS_SHADOWED, text)
     for package, used in dict.fromkeys(_packages_used(case)):
-        spellings = (package, f"{package}.h", f"google/{package}")
-        header = next((one for one in spellings if exists(f"{directory}/{one}")), None)
+        header = next((one for one in usual_headers(package) if exists(f"{directory}/{one}")), None)
         if not header or package in ("cuda", *CATALOG) or same_place(used, directory):
             continue
         linking = (one for one in targets if case.profile.known or f"lib{package}" in one.link_text)
         foreseen = not targets and case.profile.known and _is_implicit(case, used)
         if in_use and not foreseen and not any(_comes_first(target, directory, header) for target in linking):
             continue
-        if sonames := _clashing_sonames(package, prefix_of(used), prefix_of(directory)):
+        clashes = (other_release(one, prefix_of(directory)) for one in _libraries_of(package, prefix_of(used)))
+        if sonames := next(filter(None, clashes), None):
             because = Evidence(f"{directory}/{header} goes with {sonames[1]}, and the build links {sonames[0]}")
             return Fault(ids.HEADERS_SHADOWED, f"brings {package} headers that hide those in {used}", (because,))
     return None

@@ -13,11 +13,11 @@ from doctor.facts.memo import once_per_case
 from doctor.model import ids
 from doctor.model.report import Evidence
 from doctor.plan.leaving import belongs_to, leave_other_toolkits, without_in_flags
+from doctor.plan.library_baggage import other_release, usual_headers
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import redetection
 from doctor.rules.problem import Problem
 from probes.cpus import MULTIARCH
-from probes.elf import read_elf
 from probes.files import first_file, path_list
 from probes.layouts import prefix_of
 from probes.model import Toolkit
@@ -106,14 +106,6 @@ def second_toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
     yield problem if edits or exports else problem._replace(notes=(_ASK_FIX,), blocked=True)
 
 
-def _other_release(library: str, prefix: str) -> str | None:
-    """The same library below another prefix, where its soname shows that it is not compatible."""
-    name = os.path.basename(library).partition(".so")[0] + ".so"
-    twin = first_file(f"{prefix}/{lib}/{name}" for lib in ("lib", "lib64"))
-    ours, theirs = (read_elf(library), read_elf(twin)) if twin and twin != library else (None, None)
-    return theirs.soname if ours and theirs and ours.soname and theirs.soname != ours.soname else None
-
-
 def _shadowed(case: Case, generated: Generated | None) -> Iterator[tuple[str, str, str, str]]:
     orders = _search_paths(case, generated, None)
     prefixes = {path: prefix_of(path) for order in orders for path in order if path.endswith("/include")}
@@ -123,8 +115,8 @@ def _shadowed(case: Case, generated: Generated | None) -> Iterator[tuple[str, st
         is_sought = any(stem.partition("_")[0] in one.name.lower() and "INCLUDE" in one.name for one in case.cache)
         if generated and library not in generated.linking and not is_sought:
             continue  # It may only be what another library needs, with headers that nothing includes.
-        rivals = {path: soname for path, prefix in prefixes.items() if (soname := _other_release(library, prefix))}
-        for header in (stem, f"{stem}.h", f"google/{stem}", stem.partition("_")[0]) if rivals else ():
+        rivals = {path: sonames[1] for path, prefix in prefixes.items() if (sonames := other_release(library, prefix))}
+        for header in (*usual_headers(stem), stem.partition("_")[0]) if rivals else ():
             if first := next((path for order in orders if (path := _first_with(order, header)) in rivals), None):
                 yield first, header, library, rivals[first]
 

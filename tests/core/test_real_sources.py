@@ -100,3 +100,14 @@ def test_architectures_of_the_cuda_language_compile(machine, lab, variable, give
     command = machine.diagnose()["fix"]["command"]
     assert machine.run(["sh", "-c", f"{command} && cmake --build {machine.build}"]).returncode == 0
     assert (machine.cached("CMAKE_CUDA_ARCHITECTURES"), variable in command) == (cured, True)
+
+
+def test_a_subdirectory_that_needs_a_newer_cmake(machine, lab):
+    top = "cmake_minimum_required(VERSION 3.16)\nproject(p C)\nif(FAST)\nadd_subdirectory(a)\nendif()\n"
+    write(machine.source / "CMakeLists.txt", top)
+    write(machine.source / "a/CMakeLists.txt", "cmake_minimum_required(VERSION 3.28)\nadd_library(a a.c)\n")
+    write(machine.source / "a/a.c", "int a;\n")
+    machine.env["PATH"] = f"{next(LAB.glob('tools/cmake-3.22*/bin'))}:{machine.env['PATH']}"
+    machine.configure()
+    command = machine.doctor("fix", machine.build, "--want", "FAST", *lab).stdout
+    assert machine.run(["sh", "-c", f"{command.strip()} && make -C build a"]).returncode == 0

@@ -31,10 +31,8 @@ class Solver:
         key = (*map(frozenset, changes), attempt.cmake, attempt.case.build.restarts)
         if key not in self._tried:
             number = len(self._tried) + 1
-            task = (
-                task
-                or f"of at most {MOST_CONFIGURES}: {given(attempt.edits, attempt.exports) or 'the current settings'}"
-            )
+            what = given(attempt.edits, attempt.exports) or "the current settings"
+            task = task or f"of at most {MOST_CONFIGURES}: {what}{f', with {attempt.cmake}' * bool(attempt.cmake)}"
             self.replay.clock.begin(f"try {number} {task}")
             self._tried[key] = try_out(self.replay, self.case, attempt)
         return self._tried[key]
