@@ -13,6 +13,25 @@ _RIVALS = {
     NCCL: (f"{LAB}/sdk/nccl-2.14", f"{_WHEELS}/nccl", f"{LAB}/envs/ml"),
     CUDNN: (f"{LAB}/sdk/cudnn-7.6", f"{_WHEELS}/cudnn"),
 }
+_OLD_EXPORTS = (
+    ("CUDA_HOME", "/usr/local/cuda"),
+    ("CUDA_PATH", "/usr/local/cuda-9.0"),
+    ("CUDACXX", "/usr/local/cuda-11.8/bin/nvcc"),
+    ("CUDAHOSTCXX", "/usr/bin/g++-8"),
+    ("CUDAARCHS", "35"),
+    ("CPATH", "/usr/local/cuda/include"),
+    ("LIBRARY_PATH", "/usr/local/cuda/lib64"),
+    ("NCCL_ROOT", _RIVALS[NCCL][0]),
+)
+_FORUM_FLAGS = (
+    ("CMAKE_CUDA_COMPILER", "nvcc"),
+    ("CMAKE_CUDA_HOST_COMPILER", "/usr/bin/gcc-7"),
+    ("CUDA_HOST_COMPILER", "/usr/bin/gcc-7"),
+    ("CMAKE_CUDA_FLAGS", "-arch=sm_30"),
+    ("CUDA_NVCC_FLAGS", "-gencode=arch=compute_20,code=sm_20"),
+    ("CMAKE_PREFIX_PATH", "/usr/local/cuda"),
+    ("CMAKE_PREFIX_PATH", f"{LAB}/envs/ml"),
+)
 
 
 @dataclass
@@ -86,6 +105,19 @@ def compiler_too_new(command: Command, dice: Random) -> None:
     command.env |= {"CC": f"{LAB}/envs/gcc14/bin/gcc", "CXX": f"{LAB}/envs/gcc14/bin/g++"}
 
 
+def path_typed_oddly(command: Command, dice: Random) -> None:
+    name, path = dice.choice(list(command.project.paths.items()))
+    command.defines[name] = dice.choice((path.replace(LAB, "~"), f"{path}/", os.path.basename(path), f'"{path}"'))
+
+
+def old_lines_in_bashrc(command: Command, dice: Random) -> None:
+    command.env.update(dice.sample(_OLD_EXPORTS, 2))
+
+
+def advice_from_a_forum(command: Command, dice: Random) -> None:
+    command.defines.update([dice.choice(_FORUM_FLAGS)])
+
+
 MISTAKES: tuple[Callable[[Command, Random], None], ...] = (
     forgotten,
     no_paths,
@@ -98,6 +130,9 @@ MISTAKES: tuple[Callable[[Command, Random], None], ...] = (
     another_cmake,
     environment_active,
     compiler_too_new,
+    path_typed_oddly,
+    old_lines_in_bashrc,
+    advice_from_a_forum,
 )
 
 

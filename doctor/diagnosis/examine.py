@@ -16,6 +16,7 @@ from doctor.model.report import Choice, Fix, Report, State
 from doctor.model.request import Request
 from doctor.plan.planning import Plan, make_plan
 from doctor.plan.restart import starting_point
+from doctor.plan.toolkit_edits import left_by_failed_check
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 
@@ -37,7 +38,7 @@ def _command(case: Case, problems: Sequence[Problem]) -> Fix | None:
     is_rerun = any(error.id.cured_by_rerun or error.fresh or error.steps or error.needs for error in errors)
     if not (edits or cmake or exports or is_rerun):
         return None
-    fix = make_fix(case.build, edits, case.env, cmake)._replace(exports=exports)
+    fix = make_fix(case.build, (*left_by_failed_check(case), *edits), case.env, cmake)._replace(exports=exports)
     if (
         case.build.local
         and case.outcome in ("failed", "never-run")

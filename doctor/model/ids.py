@@ -86,8 +86,8 @@ TOOLKIT_TOO_NEW = _TOOLKIT.declare(
 )
 NVCC_BROKEN = _TOOLKIT.declare(
     "nvcc-broken",
-    "nvcc is called through conda's link under `targets/`, from which it cannot compile.",
-    "The real one.",
+    "The compiler is a directory, or conda's link under `targets/`, from which nvcc cannot compile.",
+    "The real nvcc.",
     lead="toolkit",
 )
 HOST_COMPILER = _TOOLKIT.declare(

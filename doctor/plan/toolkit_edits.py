@@ -4,6 +4,7 @@ import os
 from fnmatch import fnmatchcase
 
 from doctor.cmake.compilers import detected_compiler
+from doctor.facts.architectures import compiler_check_failed
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place, short_version, toolkit_at, toolkit_entries, version_of_entry
 from doctor.facts.searches import COMPILER, ROOT, ROOT_SEARCHED
@@ -106,6 +107,19 @@ def redetection(case: Case, toolkit: Toolkit) -> list[Edit]:
     detected = detected_compiler(case.build, "CUDA") if COMPILER not in case.cache else None
     kept = toolkit_at(case, detected.path) if detected else None
     return [REDETECT_COMPILERS] if kept and not same_place(kept.prefix, toolkit.prefix) else []
+
+
+def left_by_failed_check(case: Case) -> list[Edit]:
+    """What CMake cached about a CUDA compiler that it could not run. It would hold that against the next one too:
+    no architecture, no directory of the runtime on the link line, no -O3."""
+    if not compiler_check_failed(case):
+        return []
+    cache = case.cache
+    edits = [Edit(name) for name in ("CMAKE_CUDA_ABI_COMPILED", "CMAKE_CUDA_COMPILER_WORKS") if name in cache]
+    for pattern in ("CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_FLAGS_*"):
+        values = [entry.value for entry in cache if fnmatchcase(entry.name, pattern) and entry.type != "INTERNAL"]
+        edits += [Edit(pattern)] if values and not any(values) else []
+    return edits
 
 
 def _stale_results(case: Case, toolkit: Toolkit, patterns: tuple[str, ...]) -> list[Edit]:

@@ -129,6 +129,9 @@ def _stale(case: Case, toolkit: Toolkit) -> Fault | None:
     cache, search = case.cache, case.profile.toolkit
     nvcc_entry = COMPILER if search.language else "CUDA_NVCC_EXECUTABLE"
     nvcc = toolkit_entries(case).get(nvcc_entry, "")
+    if os.path.isdir(nvcc):
+        because = cache.cite(nvcc_entry, f"{nvcc_entry} is {nvcc}, and must be the file nvcc itself")
+        return Fault(ids.NVCC_BROKEN, "is given as a directory where a compiler belongs", (because,), True)
     is_run = case.profile.known or (search.language and case.outcome == "failed")
     if os.path.islink(nvcc) and is_broken_link(nvcc) and (is_run or case.runs_find_cudas_nvcc):
         because = cache.cite(

@@ -13,6 +13,7 @@ from doctor.model import ids
 from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS
 from doctor.model.report import Check, Edit, Finding, Fix, Report
+from doctor.plan.toolkit_edits import left_by_failed_check
 from doctor.replay.chain import Chain, chain, given, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import switches_of
@@ -65,7 +66,7 @@ def _likeliest_options(case: Case, report: Report, goals: list[Goal]) -> list[Mo
 def _first_attempts(case: Case, report: Report, goals: list[Goal]) -> list[Attempt]:
     """They start from as much of a command as the diagnosis has."""
     known = report.fix or report.after_install or report.in_part
-    edits = (*clear_typos(case.wishes.flags), *(known.edits if known else ()))
+    edits = (*left_by_failed_check(case), *clear_typos(case.wishes.flags), *(known.edits if known else ()))
     usual = make_fix(case.build, (), case.env).argv[0]
     cmake = program_of(known.as_cmake, case.env) if known and known.as_cmake.argv[0] != usual else None
     diagnosed = Move(edits, exports=tuple(known.exports.items()) if known else (), cmake=cmake)

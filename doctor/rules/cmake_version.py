@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from doctor.cmake.compilers import detected_settings
 from doctor.facts.case import Case
 from doctor.fix.command import on_path, wheel_cmake
 from doctor.model import ids
@@ -35,6 +36,13 @@ def _required(case: Case) -> tuple[str, str, Evidence] | None:
         return call[1], call[2] or call[1], Evidence(text, "CMakeLists.txt", line)
     known = case.profile.cmake_minimum
     return (known, known, Evidence(f"{case.profile.name} asks for CMake {known}")) if known and not top else None
+
+
+def _reached_project(case: Case) -> bool:
+    """With the CMake that ran last. The entry may be left from an older one, whose files are in a folder of its own."""
+    if case.build.local and case.build.generated_text("CMakeFiles/cmake.check_cache"):
+        return bool(detected_settings(case.build, "CMakeSystem.cmake"))
+    return "CMAKE_PROJECT_NAME" in case.cache
 
 
 def other_cmake(case: Case, fits: Callable[[tuple[int, ...]], bool]) -> tuple[str, str] | None:
@@ -76,7 +84,7 @@ def cmake_version(case: Case, plan: Plan) -> Iterator[Problem]:
         given = case.cache.value(_POLICY_FLOOR) or case.env.get(_POLICY_FLOOR)
         # From 3.27 on, the policies also take FindCUDA away.
         too_high = version_key(given) >= (3, 27) and case.profile.toolkit.find_cuda
-        if too_high or (version_key(given) < (3, 5) and "CMAKE_PROJECT_NAME" not in case.cache):
+        if too_high or (version_key(given) < (3, 5) and not _reached_project(case)):
             why = (
                 f"{_POLICY_FLOOR}={given} removes FindCUDA"
                 if too_high

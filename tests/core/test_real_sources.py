@@ -111,3 +111,12 @@ def test_a_subdirectory_that_needs_a_newer_cmake(machine, lab):
     machine.configure()
     command = machine.doctor("fix", machine.build, "--want", "FAST", *lab).stdout
     assert machine.run(["sh", "-c", f"{command.strip()} && make -C build a"]).returncode == 0
+
+
+def test_cmake_4_on_a_cache_that_an_older_cmake_wrote(machine, lab):
+    write(machine.source / "CMakeLists.txt", "cmake_minimum_required(VERSION 3.0)\nproject(old C)\n")
+    path = machine.env["PATH"]
+    for version, ok in (("3.22", True), ("4", False)):
+        machine.env["PATH"] = f"{next(LAB.glob(f'tools/cmake-{version}*/bin'))}:{path}"
+        machine.configure(ok=ok)
+    assert ids(take_advice(machine, *lab)) == ["cmake-too-new"]

@@ -9,6 +9,7 @@ import pytest
 
 from tests.replay.bench import says
 from tests.support.installs import link, write
+from tests.support.workstation import ids
 
 WHEELS = next((path for place in sys.path if (path := Path(place, "nvidia/cu13")).joinpath("bin/nvcc").exists()), None)
 pytestmark = pytest.mark.skipif(WHEELS is None, reason="needs cmake-doctor[nvcc]")
@@ -109,3 +110,11 @@ def test_an_nvcc_that_the_project_sets_itself_is_detected_again(waves):
     whole = toolkit(waves, "cuda-whole")
     assert f"-DCUDAToolkit_ROOT={whole}" in waves.fix("--verify")
     assert builds(waves)
+
+
+@pytest.mark.parametrize("arguments", [(), ("-DCMAKE_CUDA_ARCHITECTURES=80",)], ids=["no list", "a list"])
+def test_nothing_stays_of_a_check_of_a_directory_as_compiler(waves, arguments):
+    prefix = toolkit(waves, "cuda-13.0")
+    waves.configure("-DWAVES_CUDA=ON", f"-DCMAKE_CUDA_COMPILER={prefix}/bin", *arguments, ok=False)
+    assert ids(waves.cure()[0]) == ["nvcc-broken"]
+    assert "-O3" in waves.cached("CMAKE_CUDA_FLAGS_RELEASE")
