@@ -73,10 +73,13 @@ TOOLKIT_INCOMPLETE = _TOOLKIT.declare(
     "toolkit-incomplete", "It lacks a library that the project links.", "Another toolkit."
 )
 TOOLKITS_MIXED = _TOOLKIT.declare(
-    "toolkits-mixed", "Entries come from two releases.", "Move all to one.", about_entries=True
+    "toolkits-mixed", "Entries come from two releases.", "Move all to one.", about_entries=True, lead="toolkit"
 )
 TOOLKIT_STALE = _TOOLKIT.declare(
-    "toolkit-stale", "The toolkit changed under its path since it was cached.", "Search again.", cured_by_rerun=True
+    "toolkit-stale",
+    "The toolkit changed under its path, or CMake keeps a failed test of an earlier one.",
+    "Search again.",
+    cured_by_rerun=True,
 )
 TOOLKIT_TOO_OLD = _TOOLKIT.declare("toolkit-too-old", "The project needs a newer release.", "Another toolkit.")
 TOOLKIT_TOO_NEW = _TOOLKIT.declare(

@@ -135,7 +135,8 @@ def make_plan(case: Case, states: Mapping[str, State], features: frozenset[str])
         if search is None or (toolkit is None and name not in wanted):
             continue
         if not profile.known:
-            if states[name] == "on" and search.library and library_status(case.cache, search) == "found":
+            may_be_on = states[name] == "unknown" and name in wanted and case.outcome == "generated"
+            if (states[name] == "on" or may_be_on) and search.library and library_status(case.cache, search) == "found":
                 libraries[name] = choose_library(case, name, search, cuda)
             continue
         if not search_will_run(case, name, overrides) or (

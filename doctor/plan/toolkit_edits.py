@@ -18,6 +18,9 @@ from probes.nvcc import offer_of
 REDETECT_COMPILERS = Edit("CMAKE_PLATFORM_INFO_INITIALIZED")
 """Without this, CMake answers a changed compiler by deleting the cache, the other -D of the command included."""
 
+ABI_TESTED = "CMAKE_CUDA_ABI_COMPILED"
+"""In the cache only where that test stopped a configure. CMake then never repeats it."""
+
 _RESULTS = ("CUDA_*_LIBRARY", "CUDA_CUDART", "CUDAToolkit_*_*", "CUDAToolkit_BIN_DIR", "_cmake_CUDAToolkit_*")
 
 
@@ -112,10 +115,10 @@ def redetection(case: Case, toolkit: Toolkit) -> list[Edit]:
 def left_by_failed_check(case: Case) -> list[Edit]:
     """What CMake cached about a CUDA compiler that it could not run. It would hold that against the next one too:
     no architecture, no directory of the runtime on the link line, no -O3."""
-    if not compiler_check_failed(case):
-        return []
     cache = case.cache
-    edits = [Edit(name) for name in ("CMAKE_CUDA_ABI_COMPILED", "CMAKE_CUDA_COMPILER_WORKS") if name in cache]
+    if not (cache.value(ABI_TESTED) == "FALSE" or compiler_check_failed(case)):
+        return []
+    edits = [Edit(name) for name in (ABI_TESTED, "CMAKE_CUDA_COMPILER_WORKS") if name in cache]
     for pattern in ("CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_FLAGS_*"):
         values = [entry.value for entry in cache if fnmatchcase(entry.name, pattern) and entry.type != "INTERNAL"]
         edits += [Edit(pattern)] if values and not any(values) else []

@@ -2,6 +2,7 @@
 
 import os
 
+from doctor.cmake.generated import linked_library
 from doctor.facts.case import Case
 from doctor.facts.installs import short_version, toolkit_entries, version_of_entry
 from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, ROOT, Status, root_is_new
@@ -28,7 +29,9 @@ def _incomplete(case: Case, toolkit: Toolkit) -> Fault | None:
     search = case.profile.toolkit
     needed = ("cudart", *search.libraries)
     if case.build.local:
-        lacking = [name for name in needed if name not in toolkit.libraries]
+        linking = case.generated.linking if case.generated and not case.profile.known else ""
+        linked = (name for name in _SPELLINGS if name not in needed and linked_library(linking, name))
+        lacking = [name for name in (*needed, *linked) if name not in toolkit.libraries]
         lacking = (
             (["nvcc"] if not toolkit.nvcc else []) + (["the headers"] if not toolkit.include_dir else []) + lacking
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from doctor.cmake.cache import is_true
+from doctor.cmake.compilers import detected_compiler
 from doctor.facts.case import Case
 from doctor.facts.searches import COMPILER
 from doctor.fix.command import on_path, placeholder
@@ -69,13 +70,17 @@ def not_a_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
         if language or entry in cache
         else cache.value("CMAKE_C_COMPILER") or case.env.get("CC", "").partition(" ")[0]
     )
-    program = cache.found(entry) or default
+    # CMake takes the variable over the entry, whenever it detects nvcc.
+    detects = language and plan.toolkit and (plan.toolkit.fault or not detected_compiler(case.build, "CUDA"))
+    variable = case.env.get("CUDAHOSTCXX", "").partition(" -")[0] if detects else ""
+    program = variable or cache.found(entry) or default
     if not (plan.cuda and case.build.local and program and case.build.system != "windows"):
         return
     if (what := _what_it_is(case, program)) and (language or case.profile.known or case.runs_find_cudas_nvcc):
         compiler = accepted_compiler(case, plan.cuda, "gcc")
         edits = (Edit(entry, compiler.cxx if compiler else None), *([REDETECT_COMPILERS] if language else []))
-        because = (cache.cite(entry, f"{entry} {'is' if entry in cache else 'will be'} {program}"),)
+        cited = cache.cite(entry, f"{entry} {'is' if entry in cache else 'will be'} {program}")
+        because = () if variable else (cited,)  # The variable is cited with the step that exports it.
         kind = ids.PATH_MISSING if os.path.isabs(program) and not os.path.exists(program) else ids.HOST_COMPILER
         problem = Problem(kind, f"nvcc's host compiler is {what}", because, "cuda", stops_configure=language)
         # Without the entry, FindCUDA takes the C compiler again. A toolchain file keeps that out of the cache.

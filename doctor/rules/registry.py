@@ -53,6 +53,7 @@ RULES: tuple[Callable[[Case, Plan], Iterable[Problem]], ...] = (
     flags.retired_setting,
     flags.unknown_flag,
     toolkit.toolkit,
+    toolkit.half_detected,
     toolkit.made_of_wheels,
     minimums.optional_parts,
     minimums.old_gcc,

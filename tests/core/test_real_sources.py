@@ -120,3 +120,19 @@ def test_cmake_4_on_a_cache_that_an_older_cmake_wrote(machine, lab):
         machine.env["PATH"] = f"{next(LAB.glob(f'tools/cmake-{version}*/bin'))}:{path}"
         machine.configure(ok=ok)
     assert ids(take_advice(machine, *lab)) == ["cmake-too-new"]
+
+
+def test_a_failed_check_of_nvcc_that_outlives_the_users_own_correction(machine, lab):
+    """CMake 3.25 and 3.31 keep it; 3.22 and 4.5 do not."""
+    text = "cmake_minimum_required(VERSION 3.18)\nproject(p CXX CUDA)\nadd_executable(a a.cpp k.cu)\n"
+    for name, content in {
+        "CMakeLists.txt": text,
+        "a.cpp": "int main() {}\n",
+        "k.cu": "__global__ void k() {}\n",
+    }.items():
+        write(machine.source / name, content)
+    machine.env["PATH"] = f"{next(LAB.glob('tools/cmake-3.31*/bin'))}:{machine.env['PATH']}"
+    machine.configure("-DCMAKE_CUDA_ARCHITECTURES=75", f"-DCMAKE_CUDA_COMPILER={CUDA}/bin", ok=False)
+    machine.configure(f"-DCMAKE_CUDA_COMPILER={CUDA}/bin/nvcc")
+    assert machine.run(["make", "-C", machine.build]).returncode != 0
+    assert ids(machine.cure(*lab)[0]) == ["toolkit-stale"]

@@ -123,3 +123,11 @@ def test_condas_compiler_does_not_see_the_system(machine, settings):
     assert machine.run(["sh", "-c", before["fix"]["command"]]).returncode == 0
     assert (machine.cached("CMAKE_C_FLAGS"), machine.cached("USE_NCCL")) == ("", "ON")
     assert not ids(machine.diagnose())
+
+
+def test_an_option_that_the_project_can_also_turn_off_stays_off(machine, settings):
+    listfile = machine.source / "CMakeLists.txt"
+    write(listfile, listfile.read_text() + "if(FALSE)\n  update_option(USE_EXTRAS OFF)\nendif()\n")
+    machine.configure(*settings)
+    machine.build = machine.build.rename(machine.home / "moved")
+    cured(machine, "build-moved")

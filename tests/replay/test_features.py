@@ -173,3 +173,27 @@ def test_a_root_whose_nvcc_cannot_compile_is_replaced_before_findcuda_has_run(be
     text = 'option(FAST "" OFF)\nif(FAST)\nenable_language(CXX)\nWITH_CUDA\ncuda_add_library(k k.cu)\nendif()'
     project(text, f"-DCUDA_TOOLKIT_ROOT_DIR={next(conda.glob('targets/*'))}")
     assert f"-DCUDA_TOOLKIT_ROOT_DIR={conda}" in bench.fix("--want", "cuda")
+
+
+STATIC_WITH_CUDNN = """WITH_CUDA
+add_library(inner STATIC w.c)
+find_path(CUDNN_INCLUDE_DIR cudnn.h)
+find_library(CUDNN_LIBRARY cudnn)
+target_include_directories(inner PRIVATE ${CUDNN_INCLUDE_DIR})
+target_link_libraries(inner PRIVATE ${CUDNN_LIBRARY})"""
+
+
+def test_a_library_that_only_a_static_target_links(bench, project):
+    cudnn = make_cudnn(bench.home / "sdk/cudnn")
+    project(STATIC_WITH_CUDNN, f"-DCMAKE_PREFIX_PATH={cudnn}")
+    assert bench.ask("fix", "--want", "cudnn", status=0)["fix"] is None
+    bench.configure("-DCUDNN_LIBRARY=/nowhere/libcudnn.so")
+    assert bench.fix("--want", "cudnn") == [f"-DCUDNN_LIBRARY={cudnn}/lib/libcudnn.so"]
+
+
+def test_of_two_toolkits_the_one_with_the_linked_libraries_stays(bench, project):
+    partial = make_toolkit(bench.home / "sdk/cuda-13.0", "13.0", without=("cublas",))
+    project("find_package(CUDAToolkit)\ntarget_link_libraries(w CUDA::cublas)", f"-DCUDAToolkit_ROOT={bench.toolkit()}")
+    bench.configure("-UCUDAToolkit_ROOT", "-UCUDA_TOOLKIT_ROOT_DIR")
+    bench.configure(f"-DCUDAToolkit_ROOT={partial}")
+    assert f"-DCUDAToolkit_ROOT={bench.toolkit()}" in bench.diagnose()["fix"]["argv"]

@@ -118,3 +118,17 @@ def test_nothing_stays_of_a_check_of_a_directory_as_compiler(waves, arguments):
     waves.configure("-DWAVES_CUDA=ON", f"-DCMAKE_CUDA_COMPILER={prefix}/bin", *arguments, ok=False)
     assert ids(waves.cure()[0]) == ["nvcc-broken"]
     assert "-O3" in waves.cached("CMAKE_CUDA_FLAGS_RELEASE")
+
+
+def test_an_exported_host_compiler_that_is_gone(waves):
+    waves.env["CUDAHOSTCXX"] = "/nowhere/g++-8"
+    waves.configure("-DWAVES_CUDA=ON", f"-DCMAKE_CUDA_COMPILER={toolkit(waves, 'cuda-13.0')}/bin/nvcc", ok=False)
+    assert ids(waves.cure()[0]) == ["path-missing"]
+
+
+def test_a_target_that_is_made_before_the_language_is_enabled(waves):
+    late = PROJECT.replace("  enable_language(CUDA)\n", "").replace("  target_s", "  enable_language(CUDA)\n  target_s")
+    write(waves.source / "CMakeLists.txt", late)
+    waves.configure(f"-DCMAKE_CUDA_COMPILER={toolkit(waves, 'cuda-13.0')}/bin/nvcc")
+    assert waves.fix("--want", "cuda", "--gpu", "sm_80")[0] == "-DWAVES_CUDA=ON"
+    assert builds(waves)

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from doctor.cmake.cache import Entry, is_not_found, same_value
+from doctor.cmake.cache import Entry, is_boolean, is_not_found, same_value
 from doctor.cmake.generated import listfiles_read
 from doctor.cmake.listfile import Command, parse_listfile
 from doctor.facts.case import Case
-from doctor.facts.searches import COMPILER, ROOT, library_status, result_entries, toolkit_status
+from doctor.facts.searches import COMPILER, ROOT, library_status, result_entries, toolkit_status, was_forced_off
 from doctor.model.report import Edit
 from doctor.reading import read_optional
 
@@ -37,8 +37,8 @@ def _default(command: Command) -> str | None:
     words = command.words
     if command.name == "set":
         return ";".join(words[1 : words.index("CACHE")]) if "CACHE" in words[1:] else None
-    if not command.name.endswith("option") or len(words) < 2:
-        return None
+    if not command.name.endswith("option") or len(words) < 2 or is_boolean(words[1]):
+        return None  # With a value in place of the help, it changes an option and declares none.
     default = words[2] if len(words) > 2 else "OFF"
     is_literal = re.fullmatch(r"(?i)ON|OFF|TRUE|FALSE|YES|NO|0|1", default)
     return default if is_literal else "${"
@@ -61,6 +61,8 @@ def _changed_from_default(case: Case) -> set[str]:
 def _was_given(case: Case, entry: Entry) -> bool:
     if case.cache.from_command_line(entry.name):
         return True
+    if entry.name.endswith("_EXECUTABLE") and not entry.help and case.build.local:
+        return bool(entry.value)  # From an initial cache: a search always writes a help text.
     if entry.name in ("CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"):
         return not entry.value.endswith(_USUAL_COMPILERS)
     if entry.name == "CMAKE_BUILD_TYPE":
@@ -88,7 +90,9 @@ def _gpu_entries(case: Case) -> Iterator[str]:
 
 def settings_from_scratch(case: Case, edits: Iterable[Edit]) -> dict[str, str]:
     """A cache does not say which values were the user's: an option whose default is computed cannot be told."""
-    names = {*_changed_from_default(case), *_gpu_entries(case)}
+    features = case.profile.features
+    forced = {features[name].switches[0].name for name in features if was_forced_off(case.cache, case.profile, name)}
+    names = {*(_changed_from_default(case) - forced), *_gpu_entries(case)}
     settings = {
         entry.name: entry.value
         for entry in case.cache

@@ -126,8 +126,11 @@ def _reasons(slicer: Explainer, error: Error) -> Iterator[Cause | None]:
     yield group(
         failed_search.gone(slicer, entry.name) for entry in run.before if len(entry.value) > 4 and entry.value in text
     )
-    if 'CUDA_ARCHITECTURES is set to "native"' in text:
+    if re.search(r'CUDA_ARCHITECTURES is (?:set to "native"|empty for target)', text):
         yield Cause(lead=Lead("architectures", "CMAKE_CUDA_ARCHITECTURES"))
+    if "environment variable CUDAHOSTCXX" in text:
+        yield Cause(lead=Lead("host"))
+        return
     if event is None:
         yield Cause(lead=Lead("toolkit")) if _NO_COMPILER.search(text) else None
         return

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from doctor.cmake.cache import is_true
+from doctor.cmake.generated import linked_library
 from doctor.facts.case import Case
 from doctor.facts.searches import NVCC_ENTRIES
 from doctor.model import ids
-from doctor.model.features import LABELS
+from doctor.model.features import LABELS, LIBRARIES
 from doctor.model.finding_type import DECLARED
 from doctor.model.report import Edit, Finding
 from doctor.replay.goals import flag_meant, suggestions, switches_of
@@ -18,6 +19,7 @@ from doctor.replay.slicing.cause import Cause, Lead, for_reading, present, walk
 from doctor.replay.slicing.errors import NO_NETWORK, explain_errors, needs_network
 from doctor.replay.slicing.features import why_missing
 from doctor.replay.slicing.names import feature_of
+from doctor.replay.slicing.run import Run
 from doctor.replay.slicing.slicer import Slicer
 from doctor.replay.slicing.verdict import Goal, is_known, judge, renaming_of
 from doctor.replay.solving.attempt import Attempt
@@ -128,6 +130,13 @@ def _overturned(slicer: Slicer, attempt: Attempt) -> list[Goal]:
     return [goal for goal in turned_on if judge(slicer, goal).effective == "OFF"]
 
 
+def _is_linked(run: Run, feature: str) -> bool:
+    """A static library has no link line, so only the trace shows what it links."""
+    calls = (run.args(event) for event in run.events_of("target_link_libraries"))
+    text = ";".join(word for args in calls if args and "::" not in args[0] and "INTERFACE" not in args for word in args)
+    return feature in LIBRARIES and any(linked_library(text, stem) for stem in LIBRARIES[feature].stems)
+
+
 def _missing_features(slicer: Slicer, case: Case, attempt: Attempt, proof: Proof) -> dict[str, Cause]:
     """Where the generated files show neither on nor off, it is enough that the code under its own flag runs."""
     missing, wanted = {}, case.profile.with_parents(features_of(case, attempt.goals))
@@ -136,7 +145,7 @@ def _missing_features(slicer: Slicer, case: Case, attempt: Attempt, proof: Proof
         if not case.profile.known:
             caches = (slicer.run.before, slicer.run.after)
             own = [goal for goal in own if any(goal.is_met_by(cache.value(goal.name)) for cache in caches)]
-        is_unclear = state == "unknown" and Goal(name) in attempt.goals
+        is_unclear = state == "unknown" and Goal(name) in attempt.goals and not _is_linked(slicer.run, name)
         if state == "off" or (is_unclear and not any(judge(slicer, goal).met for goal in own)):
             causes = present(
                 *_unmet(slicer, own), why_missing(slicer, name), *_unmet(slicer, _overturned(slicer, attempt))
