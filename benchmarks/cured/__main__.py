@@ -54,7 +54,7 @@ def _outcome(commands: list[Command], counts: Path) -> tuple[str, str]:
 def main(
     projects: Annotated[list[str] | None, typer.Argument(help=f"Some of {', '.join(PROJECTS)}.")] = None,
     first: Annotated[int, typer.Option(help="The first seed.")] = 0,
-    builds: Annotated[int, typer.Option(help="How many of each project. 0 checks the lab with no mistakes.")] = 12,
+    builds: Annotated[int, typer.Option(help="How many of each project. 0 checks the lab with no mistakes.")] = 16,
 ) -> None:
     if not LAB or not set(projects or ()) <= PROJECTS.keys():
         raise typer.BadParameter(f"Set LAB as docs/development.md says, and choose from {', '.join(PROJECTS)}.")

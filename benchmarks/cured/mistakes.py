@@ -47,7 +47,8 @@ class Command:
 
     def argv(self, build: str) -> list[str]:
         defines = (f"-D{name}={value}" for name, value in self.defines.items())
-        return ["cmake", "-GNinja", f"-S{LAB}/{self.project.source}", f"-B{build}", *self.project.fixed, *defines]
+        fixed = ("-GNinja", "-DCMAKE_EXPORT_NO_PACKAGE_REGISTRY=ON", *self.project.fixed)
+        return ["cmake", f"-S{LAB}/{self.project.source}", f"-B{build}", *fixed, *defines]
 
     def take(self, dice: Random) -> tuple[str, str]:
         name = dice.choice(list(self.defines))

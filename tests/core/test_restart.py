@@ -125,9 +125,10 @@ def test_condas_compiler_does_not_see_the_system(machine, settings):
     assert not ids(machine.diagnose())
 
 
-def test_an_option_that_the_project_can_also_turn_off_stays_off(machine, settings):
+@pytest.mark.parametrize("line", ["update_option(USE_EXTRAS OFF)", 'set(USE_EXTRAS OFF CACHE BOOL "" FORCE)'])
+def test_an_option_that_the_project_can_also_turn_off_stays_off(machine, settings, line):
     listfile = machine.source / "CMakeLists.txt"
-    write(listfile, listfile.read_text() + "if(FALSE)\n  update_option(USE_EXTRAS OFF)\nendif()\n")
+    write(listfile, listfile.read_text() + f"if(FALSE)\n  {line}\nendif()\n")
     machine.configure(*settings)
     machine.build = machine.build.rename(machine.home / "moved")
     cured(machine, "build-moved")

@@ -45,15 +45,18 @@ def _default(command: Command) -> str | None:
 
 
 def _changed_from_default(case: Case) -> set[str]:
+    """What the top listfile declares counts before what others write, as after a failed search."""
     defaults: dict[str, list[str]] = {}
+    declared: dict[str, list[str]] = {}
     for path in _listfiles(case) if case.build.has_source else ():
         text = read_optional(path)
         for command in parse_listfile(text) if re.search(r"(?i)option\s*\(|\bCACHE\b", text) else ():
             if command.first in case.cache and (default := _default(command)) is not None:
-                defaults.setdefault(command.first, []).append(default)
+                is_own = command.name != "set" and os.path.dirname(path) == case.build.source_dir
+                (declared if is_own else defaults).setdefault(command.first, []).append(default)
     return {
         name
-        for name, values in defaults.items()
+        for name, values in (defaults | declared).items()
         if not any("${" in value or "$ENV{" in value or same_value(value, case.cache.value(name)) for value in values)
     }
 
