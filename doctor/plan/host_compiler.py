@@ -36,6 +36,12 @@ def _identify(case: Case, path: str | None) -> Host | None:
     return Host(compiler.family, compiler.version, path) if compiler else None
 
 
+def find_cudas_default(case: Case) -> str:
+    """What FindCUDA makes CUDA_HOST_COMPILER where the cache has none."""
+    exported = case.env.get("CUDAHOSTCXX") if "CUDA_HOST_COMPILER" not in case.cache else None
+    return exported or case.cache.found("CMAKE_C_COMPILER") or case.env.get("CC", "").partition(" ")[0]
+
+
 def host_in_use(case: Case) -> Host | None:
     """None when it is not known, or when the user has told nvcc not to check."""
     cache, search = case.cache, case.profile.toolkit
@@ -47,7 +53,7 @@ def host_in_use(case: Case) -> Host | None:
         return host and host._replace(set_by_flag=True)
     if not search.language:
         compiles_kernels = case.profile.known or "CUDA_ADDITIONAL_CLEAN_FILES" in cache
-        path = cache.found("CUDA_HOST_COMPILER", "CMAKE_C_COMPILER") or case.env.get("CC", "cc")
+        path = cache.found("CUDA_HOST_COMPILER") or find_cudas_default(case) or "cc"
         return _identify(case, path) if compiles_kernels else None
     cuda = detected_compiler(case.build, "CUDA")
     if cuda and cuda.id != "NVIDIA":

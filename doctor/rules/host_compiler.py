@@ -11,7 +11,7 @@ from doctor.facts.searches import COMPILER
 from doctor.fix.command import on_path, placeholder
 from doctor.model import ids
 from doctor.model.report import Edit, Evidence
-from doctor.plan.host_compiler import accepted_compiler, host_in_use, refusal
+from doctor.plan.host_compiler import accepted_compiler, find_cudas_default, host_in_use, refusal
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit_edits import REDETECT_COMPILERS, add_to_list
 from doctor.rules.problem import Problem
@@ -65,11 +65,7 @@ def not_a_compiler(case: Case, plan: Plan) -> Iterator[Problem]:
     """FindCUDA copies the C compiler's first word, so CC="ccache gcc" makes ccache the host compiler."""
     language, cache = case.profile.toolkit.language, case.cache
     entry = "CMAKE_CUDA_HOST_COMPILER" if language else "CUDA_HOST_COMPILER"
-    default = (
-        ""
-        if language or entry in cache
-        else cache.value("CMAKE_C_COMPILER") or case.env.get("CC", "").partition(" ")[0]
-    )
+    default = "" if language or entry in cache else find_cudas_default(case)
     # CMake takes the variable over the entry, whenever it detects nvcc.
     detects = language and plan.toolkit and (plan.toolkit.fault or not detected_compiler(case.build, "CUDA"))
     variable = case.env.get("CUDAHOSTCXX", "").partition(" -")[0] if detects else ""

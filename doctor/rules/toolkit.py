@@ -1,21 +1,19 @@
 """The CUDA toolkit: not found, partial, mixed, stale, or wrong for the project or the target."""
 
 import os
-import re
 from collections.abc import Iterator
 
 from doctor.cmake.compilers import detected_compiler
 from doctor.facts.case import Case
-from doctor.facts.installs import named_toolkit, same_place
+from doctor.facts.installs import named_toolkit
 from doctor.facts.searches import COMPILER, closed_switches
 from doctor.model import ids
 from doctor.model.report import Detail, Edit, Evidence, Uses
 from doctor.plan.planning import Plan
 from doctor.plan.toolkit import ToolkitChoice, unknown_toolkit
-from doctor.plan.toolkit_edits import ABI_TESTED, REDETECT_COMPILERS, toolkit_edits
+from doctor.plan.toolkit_edits import toolkit_edits
 from doctor.rules import advice
 from doctor.rules.problem import THEN, Problem
-from probes.files import path_list
 
 
 def _describe(case: Case, choice: ToolkitChoice) -> Problem:
@@ -97,21 +95,6 @@ def toolkit(case: Case, plan: Plan) -> Iterator[Problem]:
     elif choice.fault:
         # A search that failed is retried, so where the toolkit has come since, a plain run is the fix.
         yield problem._replace(blocked=not choice.fault.id.cured_by_rerun)
-
-
-def half_detected(case: Case, plan: Plan) -> Iterator[Problem]:
-    """The configure passes, and CMake does not know where the runtime is that it links."""
-    if case.cache.value(ABI_TESTED) != "FALSE" or not case.generated or not case.build.local or not plan.cuda:
-        return
-    directory, linking = os.path.dirname(plan.cuda.libraries.get("cudart_static", "")), case.generated.linking
-    is_searched = directory.startswith("/usr/lib") or any(
-        same_place(one, directory)
-        for one in (*re.findall(r'-L"?([^\s"]+)', linking), *path_list(case.env, "LIBRARY_PATH"))
-    )
-    if directory and "-lcudart_static" in linking and not is_searched:
-        title = "CMake keeps a failed test of an earlier CUDA compiler, so the link will not find the CUDA runtime"
-        because = (case.cache.cite(ABI_TESTED), Evidence(f"no link line names {directory}", case.generated.file))
-        yield Problem(ids.TOOLKIT_STALE, title, because, "cuda", edits=(REDETECT_COMPILERS,))
 
 
 def made_of_wheels(case: Case, plan: Plan) -> Iterator[Problem]:

@@ -106,6 +106,13 @@ def test_a_launcher_as_host_compiler(machine, cuda):
     after_its_command(machine, "host-compiler")
 
 
+def test_an_exported_host_compiler_that_findcuda_has_yet_to_read(machine, cuda):
+    machine.env["CUDAHOSTCXX"] = "/nowhere/g++-8"
+    machine.configure(*caffe(machine, cuda), "-DCPU_ONLY=ON")
+    assert "path-missing" in ids(machine.cure("--want", "cuda")[0])
+    assert shutil.which(machine.cached("CUDA_HOST_COMPILER"))
+
+
 def test_an_nvcc_behind_a_link(machine, cuda):
     write(cuda / "bin/nvcc.profile")
     machine.configure(*caffe(machine, cuda))
