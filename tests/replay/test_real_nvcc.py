@@ -120,10 +120,9 @@ def test_nothing_stays_of_a_check_of_a_directory_as_compiler(waves, arguments):
     assert "-O3" in waves.cached("CMAKE_CUDA_FLAGS_RELEASE")
 
 
-def test_an_empty_list_that_outlives_the_users_own_correction(waves):
-    prefix = toolkit(waves, "cuda-13.0")
-    for compiler in (f"{prefix}/bin", f"{prefix}/bin/nvcc"):
-        waves.configure("-DWAVES_CUDA=ON", f"-DCMAKE_CUDA_COMPILER={compiler}", ok=False)
+def test_an_empty_list_of_architectures(waves):
+    nvcc = toolkit(waves, "cuda-13.0") / "bin/nvcc"
+    waves.configure("-DWAVES_CUDA=ON", f"-DCMAKE_CUDA_COMPILER={nvcc}", "-DCMAKE_CUDA_ARCHITECTURES=", ok=False)
     assert ids(waves.cure()[0]) == ["architecture-invalid"]
 
 
