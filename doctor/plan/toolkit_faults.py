@@ -4,7 +4,7 @@ import os
 
 from doctor.cmake.generated import linked_library
 from doctor.facts.case import Case
-from doctor.facts.installs import short_version, toolkit_entries, version_of_entry
+from doctor.facts.installs import same_place, short_version, toolkit_entries, version_of_entry
 from doctor.facts.searches import COMPILER, FIND_CUDA_RESULTS, ROOT, Status, root_is_new
 from doctor.model import ids
 from doctor.model.report import Evidence
@@ -103,7 +103,7 @@ def _not_found(case: Case, toolkit: Toolkit | None) -> Fault:
     failed = [name for name in (COMPILER, *FIND_CUDA_RESULTS) if cache.not_found(name)]
     because = [cache.cite(name) for name in failed[:1]]
     root = cache.found(ROOT)
-    if root and toolkit and toolkit.include_dir and "/targets/" in toolkit.include_dir and case.build.local:
+    if toolkit and case.build.local and same_place(root, toolkit.prefix) and "/targets/" in (toolkit.include_dir or ""):
         because.append(cache.cite(ROOT, f"{ROOT} is {root}, and its headers are in {toolkit.include_dir}"))
     elif root and failed == ["CUDA_TOOLKIT_INCLUDE"]:
         because.append(cache.cite(ROOT, f"{ROOT} is {root}, which has no include/ with the CUDA headers"))
