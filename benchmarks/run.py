@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.counted import counting_cmake
+from benchmarks.cured.projects import CUDA, CUDA_FILES, LAB
 from benchmarks.measure import Cost, Job, interleaved
 from doctor.facts.case import open_case
 from doctor.model.request import Request
@@ -24,7 +25,6 @@ FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 DOCTOR = Path(sys.executable).with_name("cmake-doctor")
 PEERS = ("env-doctor==0.3.5", "cuda-doctor==0.2.0")
 IMPORTS = "import typer, rich.console, rich.table, packaging.version"
-LAB = os.environ.get("LAB")
 
 
 def shell(home: Path | str) -> dict[str, str]:
@@ -44,8 +44,7 @@ def caffe_without_nccl(scratch: Path, *arguments: str) -> tuple[Path, Path | str
         make_nccl(scratch / "home/sdk/nccl")
         root = f"-DCUDA_TOOLKIT_ROOT_DIR={make_toolkit(scratch / 'home/sdk/cuda')}"
         return build, scratch / "home", configure(FIXTURES / "projects/like-caffe", build, root, *common)
-    cuda = f"{LAB}/envs/cuda124"
-    toolkit = (f"-DCUDA_TOOLKIT_ROOT_DIR={cuda}", f"-DCMAKE_INCLUDE_PATH={cuda}/targets/x86_64-linux/include")
+    toolkit = (f"-DCUDA_TOOLKIT_ROOT_DIR={CUDA}", f"-DCMAKE_INCLUDE_PATH={CUDA_FILES}/include")
     lean = ("-DUSE_OPENCV=OFF", "-DBUILD_python=OFF", "-DBUILD_docs=OFF")
     return build, LAB, configure(f"{LAB}/src/caffe", build, *toolkit, *lean, *common)
 
@@ -129,8 +128,8 @@ def why(scratch: Path) -> None:
         "why / reconfigure, Caffe", *interleaved([Job([DOCTOR, "why", "USE_NCCL", build], shell(installs)), again], 5)
     )
     if LAB and Path(LAB, "pytorch-lab").is_dir():
-        cuda, build = f"{LAB}/envs/cuda124", scratch / "torch"
-        toolkit = (f"-DCUDA_TOOLKIT_ROOT_DIR={cuda}/targets/x86_64-linux", f"-DCMAKE_CUDA_COMPILER={cuda}/bin/nvcc")
+        build = scratch / "torch"
+        toolkit = (f"-DCUDA_TOOLKIT_ROOT_DIR={CUDA_FILES}", f"-DCMAKE_CUDA_COMPILER={CUDA}/bin/nvcc")
         options = ("-GNinja", f"-C{LAB}/pytorch-lab/common.cmake", "-DTORCH_CUDA_ARCH_LIST=8.0", "-DUSE_NCCL=OFF")
         again = configure(f"{LAB}/pytorch-lab/pytorch", build, *toolkit, *options)
         report(

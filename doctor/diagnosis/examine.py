@@ -14,9 +14,9 @@ from doctor.fix.frontends.form import configure_with, in_frontend_form, with_fro
 from doctor.model.features import ON_DEMAND
 from doctor.model.report import Choice, Fix, Report, State
 from doctor.model.request import Request
+from doctor.plan.failed_check import left_by_failed_check
 from doctor.plan.planning import Plan, make_plan
 from doctor.plan.restart import starting_point
-from doctor.plan.toolkit_edits import left_by_failed_check
 from doctor.rules.problem import Problem
 from doctor.rules.registry import check
 

@@ -4,7 +4,6 @@ import os
 from fnmatch import fnmatchcase
 
 from doctor.cmake.compilers import detected_compiler
-from doctor.facts.architectures import compiler_check_failed
 from doctor.facts.case import Case
 from doctor.facts.installs import same_place, short_version, toolkit_at, toolkit_entries, version_of_entry
 from doctor.facts.searches import COMPILER, ROOT, ROOT_SEARCHED
@@ -17,9 +16,6 @@ from probes.nvcc import offer_of
 
 REDETECT_COMPILERS = Edit("CMAKE_PLATFORM_INFO_INITIALIZED")
 """Without this, CMake answers a changed compiler by deleting the cache, the other -D of the command included."""
-
-ABI_TESTED = "CMAKE_CUDA_ABI_COMPILED"
-"""In the cache only where that test stopped a configure. CMake then never repeats it."""
 
 _RESULTS = ("CUDA_*_LIBRARY", "CUDA_CUDART", "CUDAToolkit_*_*", "CUDAToolkit_BIN_DIR", "_cmake_CUDAToolkit_*")
 
@@ -105,24 +101,16 @@ def _language_edits(case: Case, toolkit: Toolkit) -> list[Edit]:
     return edits
 
 
-def redetection(case: Case, toolkit: Toolkit) -> list[Edit]:
-    """CMakeFiles/ keeps the nvcc that was detected first, also where the project sets it with no cache entry."""
+def uncached_nvcc(case: Case) -> str | None:
+    """The one that CMake detected, where the project sets it with no cache entry."""
     detected = detected_compiler(case.build, "CUDA") if COMPILER not in case.cache else None
-    kept = toolkit_at(case, detected.path) if detected else None
+    return detected.path if detected else None
+
+
+def redetection(case: Case, toolkit: Toolkit) -> list[Edit]:
+    """CMakeFiles/ keeps the nvcc that was detected first, whatever the project sets later."""
+    kept = toolkit_at(case, uncached_nvcc(case))
     return [REDETECT_COMPILERS] if kept and not same_place(kept.prefix, toolkit.prefix) else []
-
-
-def left_by_failed_check(case: Case) -> list[Edit]:
-    """What CMake cached about a CUDA compiler that it could not run. It would hold that against the next one too:
-    no architecture, no directory of the runtime on the link line, no -O3."""
-    cache = case.cache
-    if not (cache.value(ABI_TESTED) == "FALSE" or compiler_check_failed(case)):
-        return []
-    edits = [Edit(name) for name in (ABI_TESTED, "CMAKE_CUDA_COMPILER_WORKS") if name in cache]
-    for pattern in ("CMAKE_CUDA_ARCHITECTURES", "CMAKE_CUDA_FLAGS_*"):
-        values = [entry.value for entry in cache if fnmatchcase(entry.name, pattern) and entry.type != "INTERNAL"]
-        edits += [Edit(pattern)] if values and not any(values) else []
-    return edits
 
 
 def _stale_results(case: Case, toolkit: Toolkit, patterns: tuple[str, ...]) -> list[Edit]:

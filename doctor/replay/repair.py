@@ -13,7 +13,7 @@ from doctor.model import ids
 from doctor.model.errors import DoctorError
 from doctor.model.features import LABELS
 from doctor.model.report import Check, Edit, Finding, Fix, Report
-from doctor.plan.toolkit_edits import left_by_failed_check
+from doctor.plan.failed_check import left_by_failed_check
 from doctor.replay.chain import Chain, chain, given, limited
 from doctor.replay.clock import Clock
 from doctor.replay.goals import switches_of

@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
-from doctor.cmake.compilers import detected_compiler
 from doctor.cmake.generated import Generated, Include, search_order
 from doctor.facts.case import Case
 from doctor.facts.dependencies import prefix_to_use, required
@@ -15,7 +14,7 @@ from doctor.model.report import Evidence
 from doctor.plan.leaving import belongs_to, leave_other_toolkits, without_in_flags
 from doctor.plan.library_baggage import other_release, usual_headers
 from doctor.plan.planning import Plan
-from doctor.plan.toolkit_edits import redetection
+from doctor.plan.toolkit_edits import redetection, uncached_nvcc
 from doctor.rules.problem import Problem
 from probes.cpus import MULTIARCH
 from probes.files import first_file, path_list
@@ -79,8 +78,8 @@ def _foreign(case: Case, generated: Generated | None, cuda: Toolkit) -> Iterator
     uses = {_first_with(order, header): header for order in orders for header in reversed(_TOOLKIT_HEADERS)}
     uses |= {path: os.path.basename(path) for path in _linked(case, generated) if re.search(_CUDA_LIBRARY, path)}
     compiles = generated and any("CUDA" in target.flags for target in generated.targets)
-    if compiles and redetection(case, cuda) and (nvcc := detected_compiler(case.build, "CUDA")):
-        uses[nvcc.path] = "nvcc"
+    if compiles and (nvcc := uncached_nvcc(case)):
+        uses[nvcc] = "nvcc"
     for path, what in uses.items():
         other = toolkit_at(case, path) if path and not belongs_to(path, cuda) else None
         if path and other and other.version not in (None, cuda.version):

@@ -10,8 +10,9 @@ from doctor.facts.installs import same_place
 from doctor.facts.searches import COMPILER
 from doctor.model import ids
 from doctor.model.report import Edit, Evidence
+from doctor.plan.failed_check import ABI_TESTED, abi_test_failed
 from doctor.plan.planning import Plan
-from doctor.plan.toolkit_edits import ABI_TESTED, REDETECT_COMPILERS
+from doctor.plan.toolkit_edits import REDETECT_COMPILERS
 from doctor.rules.problem import Problem
 from probes.files import path_list
 
@@ -27,7 +28,7 @@ def empty_default(case: Case, plan: Plan) -> Iterator[Problem]:
 
 def half_detected(case: Case, plan: Plan) -> Iterator[Problem]:
     """The configure passes, and CMake does not know where the runtime is that it links."""
-    if case.cache.value(ABI_TESTED) != "FALSE" or not case.generated or not case.build.local or not plan.cuda:
+    if not abi_test_failed(case) or not case.generated or not case.build.local or not plan.cuda:
         return
     directory, linking = os.path.dirname(plan.cuda.libraries.get("cudart_static", "")), case.generated.linking
     is_searched = directory.startswith("/usr/lib") or any(

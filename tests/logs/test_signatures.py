@@ -73,7 +73,8 @@ def test_each_id_is_declared_once():
 def test_each_id_is_documented_with_a_fix():
     rows = [row.split(" | ") for row in findings_page.page().splitlines() if row.startswith("| `")]
     assert len(rows) == len(DECLARED) + sum(map(len, findings_page.OF_LOGS.values()))
-    assert [row[0] for row in rows if not row[-1].strip(" |")] == []
+    assert all(row[2].strip(" |") for row in rows[: len(DECLARED)])
+    assert all(len(row[3]) > 10 for row in rows[len(DECLARED) :])
 
 
 def test_looser_patterns_belong_to_a_signature():

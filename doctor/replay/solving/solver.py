@@ -32,7 +32,8 @@ class Solver:
         if key not in self._tried:
             number = len(self._tried) + 1
             what = given(attempt.edits, attempt.exports) or "the current settings"
-            task = task or f"of at most {MOST_CONFIGURES}: {what}{f', with {attempt.cmake}' * bool(attempt.cmake)}"
+            what += f", with {attempt.cmake}" if attempt.cmake else ""
+            task = task or f"of at most {MOST_CONFIGURES}: {what}"
             self.replay.clock.begin(f"try {number} {task}")
             self._tried[key] = try_out(self.replay, self.case, attempt)
         return self._tried[key]
